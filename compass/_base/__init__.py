@@ -1,0 +1,1 @@
+"""What every layer needs: errors, notices, limits, bundled resources and safe file access."""

@@ -1,0 +1,55 @@
+"""Messages that do not stop the work. They go through `warnings`, unless a caller is collecting them."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from compass._base.errors import Place, printable
+
+
+class CompassWarning(UserWarning):
+    """The result may not be what the author wants."""
+
+
+class CompassNotice(CompassWarning):
+    """Something was done on the author's behalf, such as an automatic mark."""
+
+
+# `warnings.catch_warnings` is global, and the editor answers on several threads.
+_collected: ContextVar[list[CompassWarning] | None] = ContextVar("collected", default=None)
+
+
+@contextmanager
+def collect() -> Iterator[list[CompassWarning]]:
+    """Keep the block's notices and warnings in a list, each text once, instead of issuing them."""
+    found: list[CompassWarning] = []
+    token = _collected.set(found)
+    try:
+        yield found
+    finally:
+        _collected.reset(token)
+        found[:] = {str(message): message for message in found}.values()
+
+
+def notice(message: str, place: Place | None = None) -> None:
+    _issue(CompassNotice, message, place)
+
+
+def warn(message: str, place: Place | None = None) -> None:
+    _issue(CompassWarning, message, place)
+
+
+def _issue(kind: type[CompassWarning], message: str, place: Place | None) -> None:
+    issued = kind(printable(f"{place}: {message}" if place and str(place) else message))
+    found = _collected.get()
+    if found is not None:
+        found.append(issued)
+        return
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] == "compass":
+        level, frame = level + 1, frame.f_back
+    warnings.warn(issued, stacklevel=level)

@@ -1,0 +1,62 @@
+"""Bytes from disk to text, within a size limit."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import BinaryIO
+
+from compass._base.errors import CompassError, Place, error
+
+
+def shown(path: Path) -> str:
+    """A path for messages: relative where it lies below the working folder."""
+    try:
+        return str(path.relative_to(Path.cwd()))
+    except (ValueError, OSError):
+        return str(path)
+
+
+def unreadable(path: Path, cause: Exception) -> CompassError:
+    """The error for a file that the system would not open."""
+    place = Place(shown(path))
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on some faults)
+        return error("This is a folder, not a file.", "Name a file inside it.", place)
+    if isinstance(cause, FileNotFoundError):
+        return error("There is no such file.", "Check the name and the folder.", place)
+    reason = getattr(cause, "strerror", None) or cause
+    return error(f"The file cannot be read: {reason}.", "Check its name and permissions.", place)
+
+
+def read_limited(stream: BinaryIO, limit: int, name: str) -> bytes:
+    data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise error(f"The file is over the limit of {limit / 1e6:g} MB.", "Split it, or check its name.", Place(name))
+    return data
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return read_limited(stream, limit, shown(path))
+    except CompassError:
+        raise
+    except (OSError, ValueError) as cause:
+        raise unreadable(path, cause) from None
+
+
+def decode(data: bytes, name: str) -> str:
+    """UTF-8, -16 or -32 as text with Unix line ends. One-byte encodings cannot be told apart, so they are refused."""
+    encoding = json.detect_encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as cause:
+        line = cause.object[: cause.start].decode(encoding, "replace").count("\n") + 1
+        message = f"The byte 0x{cause.object[cause.start]:02X} is not {encoding.upper().removesuffix('-SIG')} text."
+        raise error(message, "Save the file with the encoding UTF-8.", Place(name, line)) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, limit: int) -> str:
+    return decode(read_bytes(path, limit), shown(path))

@@ -1,0 +1,1 @@
+"""The model to scenes of paths and text. All geometry is here."""

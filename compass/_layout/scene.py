@@ -1,0 +1,80 @@
+"""What a figure consists of, in any output format.
+
+Lengths are PostScript points (72 to the inch). The y axis points up, and angles are degrees counter-clockwise.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from compass._model.colors import Color
+from compass._model.label import Label
+
+Point = tuple[float, float]
+Step = tuple[Point, ...]
+"""One point is a straight line to it; three are a cubic curve."""
+
+
+@dataclass(frozen=True)
+class Path:
+    start: Point
+    steps: tuple[Step, ...]
+    closed: bool = False
+    note: str = ""
+    """What the path shows, for a reader of the output. One line of our own words, never a user's text."""
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Paths that are painted at once, in one style. TeX pays for each layer, so there should be few."""
+
+    name: str
+    paths: tuple[Path, ...]
+    fill: Color | None = None
+    stroke: Color | None = None
+    line_width: float = 0.5
+    dash: float = 0
+    """The length of dashes and of the gaps between them; 0 is a solid line."""
+    opacity: float = 1
+    """Of the fill."""
+
+
+@dataclass(frozen=True)
+class Text:
+    """One line. `at` is on its baseline."""
+
+    label: Label
+    at: Point
+    size: float
+    room: float
+    """The width that it may take. A font that would need more is condensed."""
+    angle: float = 0
+    anchor: Literal["start", "middle", "end"] = "middle"
+    color: Color | None = None
+    """None is black."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Layers in the order of painting, then the text."""
+
+    low: Point
+    high: Point
+    """The lower left and upper right corners."""
+    layers: tuple[Layer, ...]
+    texts: tuple[Text, ...] = ()
+    coordinates: Mapping[str, Point] = field(default_factory=dict)
+    """Named points, for annotations."""
+    title: str = ""
+    description: str = ""
+    """The picture in words, for readers who cannot see it."""
+
+    @property
+    def width(self) -> float:
+        return self.high[0] - self.low[0]
+
+    @property
+    def height(self) -> float:
+        return self.high[1] - self.low[1]

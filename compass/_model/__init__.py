@@ -1,0 +1,1 @@
+"""Frozen data: definitions, labels, methods, options and results."""

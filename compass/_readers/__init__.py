@@ -1,0 +1,1 @@
+"""Files to the model: descriptions, definitions, results and the catalogue."""
