@@ -1,0 +1,151 @@
+"""A label, held both as safe TeX and as styled text, so that every output prints the same thing."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+
+from compass._model.characters import FONT_SWITCH, to_tex
+
+PARENTHETICAL = "clevacite"
+"""Stands for whichever parenthetical citation command the document has."""
+
+# Local definitions that make a label compile in any document, each given where the label uses its command.
+_PRELUDES = {
+    FONT_SWITCH: (
+        r"\def\clevafont{\def\clevais{OT1}\expandafter\ifx\csname f@encoding\endcsname\clevais\fontencoding{T1}"
+        + "".join(
+            rf"\def\clevais{{cm{shape}}}\expandafter\ifx\csname f@family\endcsname\clevais\fontfamily{{lm{shape}}}\fi"
+            for shape in ("r", "ss", "tt")  # Computer Modern in T1 may be a bitmap font; Latin Modern is not.
+        )
+        + r"\selectfont\fi}"
+    ),
+    r"\string": r"\ifdefined\NoAutoSpacing\NoAutoSpacing\fi",
+    rf"\{PARENTHETICAL}": (
+        r"\let\clevacite\cite\ifdefined\citep\let\clevacite\citep\fi\ifdefined\parencite\let\clevacite\parencite\fi"
+    ),
+    r"\mathbb{": r"\providecommand\mathbb{\mathbf}",
+    r"\mathfrak{": r"\providecommand\mathfrak{\mathbf}",
+    r"\mathscr{": r"\providecommand\mathscr{\mathcal}",
+    r"\boldsymbol{": r"\providecommand\boldsymbol{\mathbf}",
+    r"\bm{": r"\providecommand\bm{\mathbf}",
+    r"\operatorname{": r"\providecommand\operatorname{\mathrm}",
+    r"\text{": r"\providecommand\text{\mbox}",
+}
+_LONG_WORD = 20
+_EMERGENCY_BREAK = r"\penalty9999{}"
+_NO_LIGATURE = r"\kern0pt{}"
+
+
+@dataclass(frozen=True)
+class Style:
+    bold: bool = False
+    italic: bool = False
+    mono: bool = False
+    script: int = 0
+    """1 is raised, -1 lowered."""
+
+
+@dataclass(frozen=True)
+class Citation:
+    command: str
+    keys: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    """The optional arguments, as text."""
+
+
+@dataclass(frozen=True)
+class Span:
+    tex: str
+    text: str = ""
+    style: Style = Style()
+    citation: Citation | None = None
+    gap: bool = False
+    """A space outside every group, where the label may be cut in two."""
+
+
+@dataclass(frozen=True)
+class Label:
+    spans: tuple[Span, ...]
+
+    @classmethod
+    def plain(cls, text: str) -> Label:
+        """A label in which every character prints as typed."""
+        return cls(tuple(plain_spans(unicodedata.normalize("NFC", text), Style(), gaps=True)))
+
+    @cached_property
+    def text(self) -> str:
+        """Readable text, without citations."""
+        return "".join(span.text for span in self.runs)
+
+    @cached_property
+    def runs(self) -> tuple[Span, ...]:
+        """The readable text in stretches of one style."""
+        spans = [span for span in self.with_citations(lambda _: "").spans if span.text]
+        return tuple(
+            Span("", "".join(span.text for span in group), style) for style, group in groupby(spans, lambda s: s.style)
+        )
+
+    @cached_property
+    def tex(self) -> str:
+        """TeX that needs no package and defines nothing beyond itself."""
+        body = "".join(span.tex for span in self.spans)
+        prelude = "".join(definition for command, definition in _PRELUDES.items() if command in body)
+        return f"{{{prelude} {body}}}" if prelude else body
+
+    @property
+    def citations(self) -> list[Citation]:
+        return [span.citation for span in self.spans if span.citation]
+
+    def citing(self, keys: Iterable[str]) -> Label:
+        """This label followed by a parenthetical citation."""
+        citation = Citation(PARENTHETICAL, tuple(keys))
+        if not citation.keys:
+            return self
+        cited = Span(rf"\{PARENTHETICAL}{{{','.join(citation.keys)}}}", citation=citation)
+        return Label((*self.spans, Span(" ", " ", gap=True), cited))
+
+    def with_citations(self, words: Callable[[Citation], str]) -> Label:
+        """Citations replaced by plain words. One that has none takes the space before it along."""
+        spans: list[Span] = []
+        for span in self.spans:
+            if not span.citation:
+                spans.append(span)
+            elif text := words(span.citation):
+                spans.extend(plain_spans(text, span.style))
+            elif spans and spans[-1].text.isspace():
+                spans.pop()
+        return Label(tuple(spans))
+
+    def italic(self) -> Label:
+        slanted = (replace(span, style=replace(span.style, italic=True)) for span in self.spans)
+        return Label((Span(r"\textit{"), *slanted, Span("}")))
+
+
+def plain_spans(text: str, style: Style, *, gaps: bool = False) -> Iterator[Span]:
+    """Spans that print `text` character for character."""
+    for token in re.findall(r" +|[^ ]+", text):
+        if token[0] == " ":
+            yield Span(" " + r"\ " * (len(token) - 1), token, style, gap=gaps)
+            continue
+        parts = []
+        for index, character in enumerate(token):
+            if index and len(token) > _LONG_WORD and index % 4 == 0:
+                parts.append(_EMERGENCY_BREAK)
+            if index and character in "-," and token[index - 1] == character:
+                parts.append(_NO_LIGATURE)
+            parts.append(to_tex(character) or character)
+        yield Span("".join(parts), token, style)
+
+
+def portable_tex(text: str) -> str:
+    """Plain text as TeX that an author would write, with none of our own macros."""
+    tex = "".join(
+        (to_tex(character) or character) if character not in ":;!?'" and character.isascii() else character
+        for character in text
+    )
+    return re.sub(r"\{\\([_${}])\}", r"\\\1", re.sub(r"-(?=-)", "-{}", tex.replace(FONT_SWITCH, "")))

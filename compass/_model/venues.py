@@ -1,0 +1,53 @@
+"""One row a venue. Widths are in inches."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+_PT = 1 / 72.27
+
+
+@dataclass(frozen=True)
+class Venue:
+    title: str
+    text_width: float | None
+    column_width: float | None = None
+    """None in a one-column venue."""
+    compass_width: float | None = None
+    """Where neither the column nor the default suits."""
+    min_text: float = 6
+    """In points."""
+    min_contrast: float | None = None
+    legend: str = "below"
+    advice: str = ""
+    """Said when TeX is written for this venue."""
+
+
+# Every figure has lines of at least 0.5 pt, no text on grey, no Type 3 font and a shape for each colour,
+# so those rules need no column.
+VENUES = {
+    # From the venues' author kits.
+    "neurips": Venue("NeurIPS", 5.5),
+    "iclr": Venue("ICLR", 5.5),
+    "icml": Venue("ICML", 6.75, 3.25),
+    "aistats": Venue("AISTATS", 6.75, 3.25),
+    "uai": Venue("UAI", 6.75, 3.25),
+    "cvpr": Venue("CVPR", 6.875, 3.25),
+    "aaai": Venue(
+        "AAAI",
+        6.975,
+        3.3,
+        min_text=9,
+        min_contrast=4.5,
+        advice=r"AAAI forbids \input: render with -o compass.pdf and use \includegraphics.",
+    ),
+    "eccv": Venue("ECCV", 4.8),
+    "jmlr": Venue("JMLR", 6.0),
+    "tmlr": Venue("TMLR", 6.5),
+    "arxiv": Venue("arXiv", None, advice="arXiv runs no Python: upload the generated .tex file with the paper."),
+    # Measured from IEEEtran, acmart (sigconf), llncs and beamer (4:3); a test measures them again.
+    "ieee": Venue("IEEE", 516 * _PT, 252 * _PT),
+    "acm": Venue("ACM", 506.295 * _PT, 241.147 * _PT),
+    "lncs": Venue("LNCS", 347.123 * _PT),
+    "beamer": Venue("beamer", 307.289 * _PT, compass_width=2.85, legend="right"),
+}
