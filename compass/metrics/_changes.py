@@ -1,0 +1,107 @@
+"""Forgetting and transfer: means of a difference for each task.
+
+With `higher_is_better=False` signs flip, so that positive forgetting still means worse and positive transfer helped.
+"""
+
+from __future__ import annotations
+
+from typing import Literal, overload
+
+import numpy as np
+
+from compass.metrics._checks import Array, Matrix, Numbers, cells, is_padded, per_task_values, square, undefined, until, without_future
+
+
+@overload
+def forgetting(scores: Matrix, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> float: ...
+@overload
+def forgetting(scores: Matrix, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> Array: ...
+def forgetting(scores: Matrix, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> float | Array:
+    """The mean drop from a task's best measured score, at any step before the last, to its last score.
+
+    Mundt et al. 2022, eq. 5–6, after Chaudhry 2018. It can be negative. `per_task` gives tasks 1 to T−1.
+    An upper triangle of exact zeros counts as not measured, unless `padding` is false.
+    """
+    array = until(_unpadded(scores, padding), step, least=2)
+    return _result(_drops(array, higher_is_better), higher_is_better, per_task)
+
+
+@overload
+def forgetting_rate(scores: Matrix, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True) -> float: ...
+@overload
+def forgetting_rate(scores: Matrix, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True) -> Array: ...
+def forgetting_rate(scores: Matrix, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True) -> float | Array:
+    """Like `forgetting`, but the best score is sought only from the step at which the task was trained.
+
+    Chen et al. 2026, F.Ra. It can be negative. `per_task` gives tasks 1 to T−1.
+    """
+    array = without_future(until(square(scores), step, least=2))
+    return _result(_drops(array, higher_is_better), higher_is_better, per_task)
+
+
+@overload
+def backward_transfer(scores: Matrix, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True) -> float: ...
+@overload
+def backward_transfer(scores: Matrix, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True) -> Array: ...
+def backward_transfer(scores: Matrix, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True) -> float | Array:
+    """The mean change in a task's score from just after its training to the end.
+
+    Mundt et al. 2022, eq. 12–13. `per_task` gives tasks 1 to T−1.
+    """
+    array = until(square(scores), step, least=2)
+    earlier = np.arange(len(array) - 1)
+    changes = cells(array, len(array) - 1, earlier) - cells(array, earlier, earlier)
+    return _result(changes, higher_is_better, per_task)
+
+
+@overload
+def forward_transfer(scores: Matrix, untrained: Numbers, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> float: ...
+@overload
+def forward_transfer(scores: Matrix, untrained: Numbers, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> Array: ...
+def forward_transfer(scores: Matrix, untrained: Numbers, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> float | Array:
+    """The mean lead of a task's score just before its training over its `untrained` score, of shape (T,).
+
+    Mundt et al. 2022, eq. 7–8, after Lopez-Paz 2017. `per_task` gives tasks 2 to T.
+    An upper triangle of exact zeros counts as not measured, unless `padding` is false.
+    """
+    leads = _leads(_unpadded(scores, padding), untrained, "untrained", step, steps_before=1)
+    return _result(leads, higher_is_better, per_task)
+
+
+@overload
+def forward_transfer_rate(scores: Matrix, single_task: Numbers, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True) -> float: ...
+@overload
+def forward_transfer_rate(scores: Matrix, single_task: Numbers, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True) -> Array: ...
+def forward_transfer_rate(scores: Matrix, single_task: Numbers, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True) -> float | Array:
+    """The mean lead of a task's score just after its training over its score when trained alone, of shape (T,).
+
+    Chen et al. 2026, FWT. `per_task` gives tasks 2 to T.
+    """
+    leads = _leads(square(scores), single_task, "single_task", step, steps_before=0)
+    return _result(leads, higher_is_better, per_task)
+
+
+def _unpadded(scores: Matrix, padding: bool) -> Array:
+    array = square(scores)
+    return without_future(array) if padding and is_padded(array) else array
+
+
+def _drops(array: Array, higher_is_better: bool) -> Array:
+    last = cells(array, len(array) - 1, np.arange(len(array) - 1))
+    peaks: Array = (np.fmax if higher_is_better else np.fmin).reduce(array[:-1, :-1], axis=0)
+    for task in np.flatnonzero(np.isnan(peaks))[:1]:
+        raise undefined(f"Task {task + 1} was not measured before the last step.")
+    return peaks - last
+
+
+def _leads(array: Array, baseline: Numbers, name: str, step: int | None, *, steps_before: int) -> Array:
+    reference = per_task_values(baseline, name, len(array), gaps=True)
+    later = np.arange(1, len(until(array, step, least=2)))
+    for k in np.flatnonzero(np.isnan(reference[later]))[:1]:
+        raise undefined(f"Task {later[k] + 1} has no {name} score.")
+    return cells(array, later - steps_before, later) - reference[later]
+
+
+def _result(terms: Array, higher_is_better: bool, per_task: bool) -> float | Array:
+    signed = terms if higher_is_better else 0.0 - terms  # Unlike -terms, this gives no negative zero.
+    return signed if per_task else float(signed.mean())

@@ -1,0 +1,66 @@
+"""Averages of the score matrix. They are the same for scores and for losses."""
+
+from __future__ import annotations
+
+from typing import Literal, overload
+
+import numpy as np
+
+from compass.metrics._checks import (
+    LARGEST, Array, Matrix, Numbers, bad, cells, number, per_task_values, positive, square, until,
+)
+
+
+@overload
+def average_performance(scores: Matrix, *, per_task: Literal[False] = False, step: int | None = None) -> float: ...
+@overload
+def average_performance(scores: Matrix, *, per_task: Literal[True], step: int | None = None) -> Array: ...
+def average_performance(scores: Matrix, *, per_task: bool = False, step: int | None = None) -> float | Array:
+    """The mean of the last row of the (T, T) matrix; `per_task` gives that row. Mundt et al. 2022, eq. 1."""
+    array = until(square(scores), step)
+    last = cells(array, len(array) - 1, np.arange(len(array)))
+    return last if per_task else float(last.mean())
+
+
+def average_incremental_performance(
+    scores: Matrix, test_sizes: Numbers | None = None, *, step: int | None = None
+) -> float:
+    """The mean, over all steps, of the score on the tasks seen by then, weighted by `test_sizes` of shape (T,)."""
+    return float(_on_seen(scores, test_sizes, step, first=0).mean())
+
+
+def omega_base(scores: Matrix, ideal: float, *, step: int | None = None) -> float:
+    """The first task's mean score from step 2 on, over the offline model's. Mundt et al. 2022, eq. 2."""
+    divisor = ideal_score(ideal)
+    array = until(square(scores), step, least=2)
+    return float(cells(array, np.arange(1, len(array)), 0).mean()) / divisor
+
+
+def omega_new(scores: Matrix, *, step: int | None = None) -> float:
+    """The newest task's mean score from step 2 on. Mundt et al. 2022, eq. 3."""
+    array = until(square(scores), step, least=2)
+    later = np.arange(1, len(array))
+    return float(cells(array, later, later).mean())
+
+
+def omega_all(scores: Matrix, ideal: float, test_sizes: Numbers | None = None, *, step: int | None = None) -> float:
+    """The mean score on all tasks seen, from step 2 on, over `ideal`. Mundt et al. 2022, eq. 4."""
+    divisor = ideal_score(ideal)
+    return float(_on_seen(scores, test_sizes, step, first=1).mean()) / divisor
+
+
+def ideal_score(ideal: float) -> float:
+    value = number(ideal, ("ideal",))
+    if value < 1 / LARGEST:
+        raise bad(("ideal",), f"Scores cannot be divided by {value:g}.", "Give the offline model's score, above zero.")
+    return value
+
+
+def _on_seen(scores: Matrix, test_sizes: Numbers | None, step: int | None, *, first: int) -> Array:
+    array = square(scores)
+    weights = np.ones(len(array))
+    if test_sizes is not None:
+        weights = positive(per_task_values(test_sizes, "test_sizes", len(array)), "test_sizes")
+    steps = range(first, len(until(array, step, least=first + 1)))
+    sums = [(cells(array, t, np.arange(t + 1)) * weights[: t + 1]).sum() for t in steps]
+    return np.array(sums, dtype=np.float64) / weights.cumsum()[steps.start : steps.stop]

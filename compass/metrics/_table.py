@@ -1,0 +1,88 @@
+"""The one table of metrics. A function's arguments are named like the keys of `results` that feed them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from compass.metrics import _changes, _others, _performance
+
+
+@dataclass(frozen=True)
+class Metric:
+    function: Callable[..., Any]
+    heading: str
+    """For a narrow column. An underscore starts a subscript."""
+    inputs: tuple[str, ...]
+    fills: str
+    meaning: str
+    source: str
+    unit: Literal["score", "", "bits"] = "score"
+    options: tuple[str, ...] = ()
+    """The optional arguments that it takes from the results."""
+    first_task: int | None = None
+    """The index of the first task of its per-task form, if it has one."""
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+
+_SIGNED = ("higher_is_better",)
+_SIZES = ("test_sizes",)
+
+# fmt: off
+_ROWS = (
+    Metric(_performance.average_performance, "AP", ("scores",), "per_task_metric",
+           "average performance, the mean score after the last task",
+           "Mundt et al. 2022, eq. 1", first_task=0),
+    Metric(_performance.average_incremental_performance, "AIP", ("scores",), "per_task_metric",
+           "average incremental performance, the mean over steps of the score on all tasks seen",
+           "", options=_SIZES),
+    Metric(_performance.omega_base, "Ω_base", ("scores", "ideal"), "per_task_metric",
+           "the first task's mean score from step 2 on, relative to the offline model",
+           "Mundt et al. 2022, eq. 2", unit=""),
+    Metric(_performance.omega_new, "Ω_new", ("scores",), "per_task_metric",
+           "the newest task's mean score from step 2 on",
+           "Mundt et al. 2022, eq. 3"),
+    Metric(_performance.omega_all, "Ω_all", ("scores", "ideal"), "per_task_metric",
+           "the mean score on all tasks seen from step 2 on, relative to the offline model",
+           "Mundt et al. 2022, eq. 4", unit="", options=_SIZES),
+    Metric(_changes.forgetting, "F", ("scores",), "forgetting",
+           "forgetting, the mean loss from a task's best earlier score to its last",
+           "Mundt et al. 2022, eq. 5–6", options=(*_SIGNED, "padding"), first_task=0),
+    Metric(_changes.forgetting_rate, "FR", ("scores",), "forgetting",
+           "forgetting rate, the mean loss from a task's best earlier score since its training to its last",
+           "Chen et al. 2026", options=_SIGNED, first_task=0),
+    Metric(_changes.backward_transfer, "BWT", ("scores",), "backward_transfer",
+           "backward transfer, the mean gain on an earlier task from its training to the end",
+           "Mundt et al. 2022, eq. 12–13", options=_SIGNED, first_task=0),
+    Metric(_changes.forward_transfer, "FWT", ("scores", "untrained"), "forward_transfer",
+           "forward transfer, the mean lead over an untrained model just before a task's training",
+           "Mundt et al. 2022, eq. 7–8, summed to the last task", options=(*_SIGNED, "padding"), first_task=1),
+    Metric(_changes.forward_transfer_rate, "FTR", ("scores", "single_task"), "forward_transfer",
+           "forward transfer rate, the mean lead over training a task alone",
+           "Chen et al. 2026, FWT", options=_SIGNED, first_task=1),
+    Metric(_others.lca, "LCA", ("learning_curves",), "forward_transfer",
+           "learning curve area, the mean score over the first mini-batches",
+           "Mundt et al. 2022, eq. 9–10", unit=""),
+    Metric(_others.codelength, "CL", ("codelength",), "forward_transfer",
+           "online codelength",
+           "Mundt et al. 2022, eq. 11", unit="bits"),
+    Metric(_others.openness, "Open", ("openness",), "openness",
+           "openness, from the numbers of classes",
+           "Mundt et al. 2022, eq. 14", unit=""),
+    Metric(_others.model_size_efficiency, "MS", ("parameters",), "parameters",
+           "model size efficiency, the first size relative to the later ones",
+           "Mundt et al. 2022, eq. 15", unit=""),
+    Metric(_others.sample_storage_efficiency, "SSS", ("stored_data", "data_per_task"), "stored_data",
+           "sample storage efficiency, the mean share of all data that is not stored",
+           "Mundt et al. 2022, eq. 16", unit=""),
+    Metric(_others.computational_efficiency, "CE", ("mac_per_pass", "mac_operations"), "mac_operations",
+           "computational efficiency, the cost of one pass relative to that of learning a task",
+           "Mundt et al. 2022, eq. 17", unit=""),
+)
+# fmt: on
+
+METRICS = {metric.name: metric for metric in _ROWS}
