@@ -9,14 +9,46 @@ from typing import Literal, overload
 
 import numpy as np
 
-from compass.metrics._checks import Array, Matrix, Numbers, cells, is_padded, per_task_values, square, undefined, until, without_future
+from compass.metrics._checks import (
+    Array,
+    Matrix,
+    Numbers,
+    cells,
+    is_padded,
+    per_task_values,
+    square,
+    undefined,
+    until,
+    without_future,
+)
 
 
 @overload
-def forgetting(scores: Matrix, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> float: ...
+def forgetting(
+    scores: Matrix,
+    *,
+    per_task: Literal[False] = False,
+    step: int | None = None,
+    higher_is_better: bool = True,
+    padding: bool = True,
+) -> float: ...
 @overload
-def forgetting(scores: Matrix, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> Array: ...
-def forgetting(scores: Matrix, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> float | Array:
+def forgetting(
+    scores: Matrix,
+    *,
+    per_task: Literal[True],
+    step: int | None = None,
+    higher_is_better: bool = True,
+    padding: bool = True,
+) -> Array: ...
+def forgetting(
+    scores: Matrix,
+    *,
+    per_task: bool = False,
+    step: int | None = None,
+    higher_is_better: bool = True,
+    padding: bool = True,
+) -> float | Array:
     """The mean drop from a task's best measured score, at any step before the last, to its last score.
 
     Mundt et al. 2022, eq. 5–6, after Chaudhry 2018. It can be negative. `per_task` gives tasks 1 to T−1.
@@ -27,10 +59,16 @@ def forgetting(scores: Matrix, *, per_task: bool = False, step: int | None = Non
 
 
 @overload
-def forgetting_rate(scores: Matrix, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True) -> float: ...
+def forgetting_rate(
+    scores: Matrix, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True
+) -> float: ...
 @overload
-def forgetting_rate(scores: Matrix, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True) -> Array: ...
-def forgetting_rate(scores: Matrix, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True) -> float | Array:
+def forgetting_rate(
+    scores: Matrix, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True
+) -> Array: ...
+def forgetting_rate(
+    scores: Matrix, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True
+) -> float | Array:
     """Like `forgetting`, but the best score is sought only from the step at which the task was trained.
 
     Chen et al. 2026, F.Ra. It can be negative. `per_task` gives tasks 1 to T−1.
@@ -40,10 +78,16 @@ def forgetting_rate(scores: Matrix, *, per_task: bool = False, step: int | None 
 
 
 @overload
-def backward_transfer(scores: Matrix, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True) -> float: ...
+def backward_transfer(
+    scores: Matrix, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True
+) -> float: ...
 @overload
-def backward_transfer(scores: Matrix, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True) -> Array: ...
-def backward_transfer(scores: Matrix, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True) -> float | Array:
+def backward_transfer(
+    scores: Matrix, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True
+) -> Array: ...
+def backward_transfer(
+    scores: Matrix, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True
+) -> float | Array:
     """The mean change in a task's score from just after its training to the end.
 
     Mundt et al. 2022, eq. 12–13. `per_task` gives tasks 1 to T−1.
@@ -55,10 +99,34 @@ def backward_transfer(scores: Matrix, *, per_task: bool = False, step: int | Non
 
 
 @overload
-def forward_transfer(scores: Matrix, untrained: Numbers, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> float: ...
+def forward_transfer(
+    scores: Matrix,
+    untrained: Numbers,
+    *,
+    per_task: Literal[False] = False,
+    step: int | None = None,
+    higher_is_better: bool = True,
+    padding: bool = True,
+) -> float: ...
 @overload
-def forward_transfer(scores: Matrix, untrained: Numbers, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> Array: ...
-def forward_transfer(scores: Matrix, untrained: Numbers, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True, padding: bool = True) -> float | Array:
+def forward_transfer(
+    scores: Matrix,
+    untrained: Numbers,
+    *,
+    per_task: Literal[True],
+    step: int | None = None,
+    higher_is_better: bool = True,
+    padding: bool = True,
+) -> Array: ...
+def forward_transfer(
+    scores: Matrix,
+    untrained: Numbers,
+    *,
+    per_task: bool = False,
+    step: int | None = None,
+    higher_is_better: bool = True,
+    padding: bool = True,
+) -> float | Array:
     """The mean lead of a task's score just before its training over its `untrained` score, of shape (T,).
 
     Mundt et al. 2022, eq. 7–8, after Lopez-Paz 2017. `per_task` gives tasks 2 to T.
@@ -69,10 +137,31 @@ def forward_transfer(scores: Matrix, untrained: Numbers, *, per_task: bool = Fal
 
 
 @overload
-def forward_transfer_rate(scores: Matrix, single_task: Numbers, *, per_task: Literal[False] = False, step: int | None = None, higher_is_better: bool = True) -> float: ...
+def forward_transfer_rate(
+    scores: Matrix,
+    single_task: Numbers,
+    *,
+    per_task: Literal[False] = False,
+    step: int | None = None,
+    higher_is_better: bool = True,
+) -> float: ...
 @overload
-def forward_transfer_rate(scores: Matrix, single_task: Numbers, *, per_task: Literal[True], step: int | None = None, higher_is_better: bool = True) -> Array: ...
-def forward_transfer_rate(scores: Matrix, single_task: Numbers, *, per_task: bool = False, step: int | None = None, higher_is_better: bool = True) -> float | Array:
+def forward_transfer_rate(
+    scores: Matrix,
+    single_task: Numbers,
+    *,
+    per_task: Literal[True],
+    step: int | None = None,
+    higher_is_better: bool = True,
+) -> Array: ...
+def forward_transfer_rate(
+    scores: Matrix,
+    single_task: Numbers,
+    *,
+    per_task: bool = False,
+    step: int | None = None,
+    higher_is_better: bool = True,
+) -> float | Array:
     """The mean lead of a task's score just after its training over its score when trained alone, of shape (T,).
 
     Chen et al. 2026, FWT. `per_task` gives tasks 2 to T.

@@ -140,12 +140,12 @@ def cells(array: Array, rows: Any, columns: Any) -> Array:
 
 def is_padded(array: Array) -> bool:
     """Whether there are exact zeros above the diagonal, and no other values."""
-    above = array[~np.tri(*array.shape, dtype=bool)]
+    above = array[~np.tri(*array.shape, dtype=np.bool_)]
     return bool((above == 0).any() and not (np.abs(above) > 0).any())
 
 
 def without_future(array: Array) -> Array:
-    return np.where(np.tri(*array.shape, dtype=bool), array, np.nan)
+    return np.where(np.tri(*array.shape, dtype=np.bool_), array, np.nan)
 
 
 def _plain(values: Any) -> Any:

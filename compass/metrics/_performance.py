@@ -7,7 +7,17 @@ from typing import Literal, overload
 import numpy as np
 
 from compass.metrics._checks import (
-    LARGEST, Array, Matrix, Numbers, bad, cells, number, per_task_values, positive, square, until,
+    LARGEST,
+    Array,
+    Matrix,
+    Numbers,
+    bad,
+    cells,
+    number,
+    per_task_values,
+    positive,
+    square,
+    until,
 )
 
 
@@ -63,4 +73,4 @@ def _on_seen(scores: Matrix, test_sizes: Numbers | None, step: int | None, *, fi
         weights = positive(per_task_values(test_sizes, "test_sizes", len(array)), "test_sizes")
     steps = range(first, len(until(array, step, least=first + 1)))
     sums = [(cells(array, t, np.arange(t + 1)) * weights[: t + 1]).sum() for t in steps]
-    return np.array(sums, dtype=np.float64) / weights.cumsum()[steps.start : steps.stop]
+    return np.asarray(sums / weights.cumsum()[steps.start : steps.stop], dtype=np.float64)

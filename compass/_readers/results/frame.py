@@ -1,0 +1,221 @@
+"""Finds the matrix in a table: titles, header, index and averages are set aside, each only on evidence."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compass._base.errors import CompassError
+from compass._base.notices import warn
+from compass._model.results import FORMATS
+from compass._readers.results import headings
+from compass._readers.results.cells import not_a_number
+from compass._readers.results.orientation import SET_ROWS
+from compass._readers.results.runs import Choice
+from compass._readers.results.source import Source
+from compass.metrics._checks import Array
+
+
+@dataclass
+class Row:
+    line: int
+    values: Array
+    """NaN where the cell is blank, missing or text."""
+    filled: NDArray[np.bool_]
+    texts: dict[int, str] = field(default_factory=dict)
+    percent: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    """The columns that have a percent sign."""
+
+    @property
+    def numbers(self) -> Array:
+        return self.values[~np.isnan(self.values)]
+
+    def name(self, column: int) -> str:
+        if column in self.texts or not 0 <= column < len(self.values) or np.isnan(self.values[column]):
+            return self.texts.get(column, "")
+        return f"{self.values[column]:g}"
+
+
+class Frame:
+    """`rows` and `columns` shrink until only scores are left, and `aside` says what went."""
+
+    def __init__(self, source: Source, rows: list[Row], *, aligned: bool) -> None:
+        self.source, self.rows, self.aligned = source, rows, aligned
+        self.columns: list[int] = []
+        self.names: dict[int, str] = {}
+        self.labels: list[str] = []
+        self.aside: list[str] = []
+
+    @staticmethod
+    def unknown(source: Source) -> CompassError:
+        fix = f'Give a table of numbers, or name one of the formats in "format" (--reader): {", ".join(FORMATS)}.'
+        return source.error("The file holds no scores in a known format.", fix)
+
+    def set_aside(self, count: int, thing: str) -> None:
+        if count:
+            self.aside.append(f"{count} {thing}{'s' * (count > 1)}")
+
+    def scores(self, choice: Choice) -> Array:
+        if not any(row.numbers.size for row in self.rows):
+            raise self.unknown(self.source)
+        above = self._cut_top()
+        self._cut_bottom()
+        self._name_columns(above)
+        self._cut_index()
+        self._cut_summary_columns()
+        self._check_cells(above)
+        scores = np.full((len(self.rows), max(self.columns, default=0) + 1), np.nan)
+        for i, row in enumerate(self.rows):
+            scores[i, : len(row.values)] = row.values[: scores.shape[1]]
+        scores = self._cut_unnamed_averages(scores[:, self.columns])
+        self._check_headings(scores, choice)
+        return scores
+
+    def without_percent_sign(self) -> tuple[int, float] | None:
+        for row in self.rows:
+            bare = np.zeros(len(row.values), dtype=bool)
+            bare[[column for column in self.columns if column < len(bare)]] = True
+            bare[row.percent] = False
+            for column in np.flatnonzero(bare & (np.abs(row.values) > 0))[:1]:
+                return row.line, float(row.values[column])
+        return None
+
+    def _cut_top(self) -> list[Row]:
+        """Take off the titles and the header."""
+        last = next(row for row in reversed(self.rows) if row.numbers.size)
+        labelled = {column for row in self.rows[len(self.rows) // 2 :] if row.numbers.size for column in row.texts}
+        top = 0
+        while (row := self.rows[top]) is not last and self._is_heading(row, labelled, top):
+            top += 1
+        above, self.rows = self.rows[:top], self.rows[top:]
+        return above
+
+    def _is_heading(self, row: Row, labelled: set[int], top: int) -> bool:
+        numbers, first = row.numbers, int(row.filled.argmax())
+        if not numbers.size:
+            return bool(row.texts)
+        if headings.counts(numbers) and not row.percent.size:
+            # Two cells that count may well be scores, unless the table has a row to spare.
+            spare = len(self.rows) - top > len(numbers)
+            if len(numbers) > 2 or (spare and (len(numbers) == 2 or len(self.rows) - top == 2)):
+                return True
+        if first in row.texts:
+            return first not in labelled or len(row.texts.keys() - labelled) >= len(numbers)
+        # Under a blank corner stands the index, so this row names the columns, say by their numbers of classes.
+        return first > 0 and all(below.filled[:first].any() for below in self.rows[top + 1 : top + 3])
+
+    def _cut_bottom(self) -> None:
+        """Take off notes and summary rows."""
+        while len(self.rows) > 1 and (row := self.rows[-1]).texts:
+            label = row.texts.get(int(row.filled.argmax()), "")
+            if headings.is_summary(label):
+                self.aside.append(f'the row "{label}" (line {row.line})')
+            elif not row.numbers.size and not (
+                self.rows[-2].texts and self.rows[-2].numbers.size and self._is_step(row)
+            ):
+                self.aside.append(f"the text in line {row.line}")
+            else:
+                break
+            self.rows.pop()
+
+    def _is_step(self, row: Row) -> bool:
+        """Whether a row with no numbers is labelled like the first, and so is a step that was not measured."""
+        return headings.are_serial([*self.rows[0].texts.values(), *row.texts.values()]) or row.filled.sum() > len(
+            row.texts
+        )
+
+    def _name_columns(self, above: list[Row]) -> None:
+        width = max(len(row.values) for row in self.rows)
+        used = np.zeros(width, dtype=bool)
+        for row in self.rows:
+            used[: len(row.filled)] |= row.filled
+        self.columns = np.flatnonzero(used).tolist()
+        header = next((row for row in reversed(above) if row.filled.sum() > 1 or row.numbers.size), None)
+        titles = len(above)
+        if header:
+            names = {int(column): header.name(int(column)) for column in np.flatnonzero(header.filled)}
+            if len(header.values) == width - 1 and 0 in names and self._is_index(0, ""):
+                names = {column + 1: name for column, name in names.items()}  # R and pandas omit the corner.
+            extra = names.keys() - set(self.columns)
+            is_serial = headings.are_serial([name for name in names.values() if not headings.is_summary(name)][-2:])
+            if is_serial if extra else len(names) >= len(self.columns) - 1:
+                # A task that is named but has no scores stays, so that a run cut short is seen.
+                self.names, self.columns = names, sorted({*self.columns, *extra})
+                self.aside.append(f"the header (line {header.line})")
+                titles -= 1
+        self.set_aside(titles, "title line")
+        self.set_aside(len(set(range(width)) - set(self.columns)), "empty column")
+
+    def _is_index(self, column: int, name: str) -> bool:
+        if all(column in row.texts for row in self.rows) or headings.is_index(name):
+            return True
+        values = np.array([row.values[column] if column < len(row.values) else np.nan for row in self.rows])
+        if self.names and not name and column < min(self.names) and len(self.columns) > len(self.rows):
+            return True
+        return headings.counts(values) and (len(values) > 2 or len(self.columns) > len(values))
+
+    def _cut_index(self) -> None:
+        while len(self.columns) > 1 and self._is_index(column := self.columns[0], self.names.get(column, "")):
+            self.labels = [row.name(column) for row in self.rows]
+            self.aside.append(f"the index (column {column + 1})")
+            self.columns.pop(0)
+
+    def _cut_summary_columns(self) -> None:
+        while len(self.columns) > 1 and headings.is_summary(name := self.names.get(self.columns[-1], "")):
+            column = self.columns.pop()
+            for i, row in enumerate(self.rows):
+                if i + 1 < len(self.columns) and self.columns[i + 1] < len(row.values) <= column:
+                    message = f'The row is shorter than the header, so its last value may be a score or "{name}".'
+                    raise self.source.error(message, "Write - in the cells that were not measured.", row.line)
+            self.aside.append(f'the column "{name}"')
+
+    def _check_cells(self, above: list[Row]) -> None:
+        kept = set(self.columns)
+        faults = [(row, column) for row in self.rows for column in row.texts if column in kept]
+        if len(faults) > max(10, sum(row.numbers.size for row in self.rows)):
+            raise self.unknown(self.source)
+        if not faults and above and len(self.rows) + 1 == len(kept) and not self.names:
+            # One row is lacking, and what was taken for a title may be that row with a slip in it.
+            row = above[-1]
+            faults = [(row, column) for column, text in row.texts.items() if row.numbers.size or text[0].isdigit()]
+        if faults:
+            raise CompassError(
+                *(not_a_number(self.source, row.texts[c], row.line, f"in column {c + 1}") for row, c in faults[:10])
+            )
+        if not self.aligned and len(self.rows) == len(kept):
+            lengths = [len(kept.intersection(range(len(row.values)))) for row in self.rows]
+            for i, (row, length) in enumerate(zip(self.rows, lengths, strict=True)):
+                if length != min(len(kept), lengths[0] + i):
+                    message = f"The row has {length} cells, and blanks do not show which are missing."
+                    raise self.source.error(message, "Write - in the cells that were not measured.", row.line)
+
+    def _cut_unnamed_averages(self, scores: Array) -> Array:
+        rows, columns = scores.shape
+        if min(rows, columns) < 2 or abs(rows - columns) > 1:
+            return scores
+        column = rows <= columns and not self.names.get(self.columns[-1]) and headings.ends_in_means(scores)
+        row = rows >= columns and not (self.labels and self.labels[-1]) and headings.ends_in_means(scores.T)
+        if rows == columns and not (row and column and rows > 2):
+            return scores
+        if column:
+            self.columns.pop()
+        if row:
+            self.rows.pop()
+        for what in ["column"] * column + ["row"] * row:
+            warn(
+                f"The last {what} has no name and holds the means of the others, so it is set aside.", self.source.place
+            )
+        return scores[: len(self.rows), : len(self.columns)]
+
+    def _check_headings(self, scores: Array, choice: Choice) -> None:
+        names = [self.names.get(column, "") for column in self.columns]
+        if headings.are_shuffled(self.labels[: len(self.rows)], names):
+            message = "The rows or columns are not in the order of their numbers."
+            raise self.source.error(message, "Sort both in the order of training.")
+        is_full = not np.isnan(scores).any() and bool(np.tril(scores, -1).any() and np.triu(scores, 1).any())
+        is_timed = all(map(headings.is_time, names)) and not any(map(headings.is_time, self.labels))
+        if choice.rows is None and is_full and is_timed:
+            message = f'The columns are named like steps of training ("{names[0]}"), so rows may be tasks.'
+            raise self.source.error(message, f'Set {SET_ROWS.format("tasks")}, or "time" if rows are time.')

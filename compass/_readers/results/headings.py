@@ -1,0 +1,81 @@
+"""What the names and the numbers at a table's edges say about it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from compass.metrics._checks import Array
+
+_SUMMARY = re.compile(
+    r"(?:^|[\W_])(?:avg|ave|average|averages|mean|median|total|overall|sum|std|stdev|sd|bwt|fwt|forgetting|transfer)"
+    r"(?:$|[\W_])|^(?:all|ø|∅)$",
+    re.IGNORECASE,
+)
+_INDEX = re.compile(
+    r"unnamed: ?\d+|#|(?:(?:after|train|trained|training|on|task|step|stage|session|phase|time|experience|exp|index|"
+    r"idx|id|row|no|nr|classes|seen|test|eval)[\W_]*){1,4}",
+    re.IGNORECASE,
+)
+_TIME = re.compile(r"after|step|stage|session|phase|time|train", re.IGNORECASE)
+
+
+def is_summary(name: str) -> bool:
+    """A name that ends in a number, such as mean_task_3, belongs to a task. "Mean: 0.7" does not."""
+    return bool(_SUMMARY.search(name)) and (":" in name or not name[-1].isdigit())
+
+
+def is_index(name: str) -> bool:
+    return bool(_INDEX.fullmatch(name))
+
+
+def is_time(name: str) -> bool:
+    return bool(_TIME.search(name))
+
+
+def counts(values: Array) -> bool:
+    """Whether these are 0, 1, 2, … or 1, 2, 3, …"""
+    return bool(values.size and values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def are_serial(names: Sequence[str]) -> bool:
+    """Whether there are several names that differ only in a number or a final capital."""
+    stems = {re.sub(r"\d+|\b[A-Z]$", "0", name) for name in names}
+    return len(stems) == 1 and len(set(names)) > 1
+
+
+def are_shuffled(labels: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether numbered rows or columns were sorted backwards or as text (T1, T10, T2), or only one of them was moved.
+
+    The same order on both edges is otherwise a curriculum.
+    """
+    edges = [_numbers(labels), _numbers(names)]
+    for edge, other in (edges, edges[::-1]):
+        if edge != sorted(edge) and (edge == sorted(edge, key=str) or (other and edge != other)):
+            return True
+    return edges[0] != sorted(edges[0]) and edges[0] == sorted(edges[0], reverse=True) and not edges[1]
+
+
+def _numbers(names: Sequence[str]) -> list[int]:
+    found = [re.findall(r"\d{1,9}", name) for name in names]
+    return [int(digits[0]) for digits in found] if are_serial(names) and all(len(d) == 1 for d in found) else []
+
+
+def ends_in_means(scores: Array) -> bool:
+    """Whether the last column is, up to rounding, the mean of each row: of all its cells, or of one triangle."""
+    # The corner is left out: where there is also a row of means, it may be blank or follow either.
+    body, last = scores[: scores.shape[1] - 1, :-1], scores[: scores.shape[1] - 1, -1]
+    if np.isnan(last).any() or np.isnan(body).all():
+        return False
+    decimals = next((d for d in range(7) if np.allclose(last, last.round(d), rtol=0, atol=1e-9)), 7)
+    spread = float(np.nanmax(body) - np.nanmin(body))
+    rounding = min(1.01 * 10.0**-decimals, spread / 50)
+    lower = np.tri(*body.shape, dtype=np.bool_)
+    for part in (np.ones_like(lower), lower, np.triu(np.ones_like(lower))):
+        counted = part & ~np.isnan(body)
+        means = np.where(counted, body, 0).sum(axis=1) / np.maximum(counted.sum(axis=1), 1)
+        if spread and (np.abs(means - last) <= rounding).all():
+            return True
+    return False

@@ -1,0 +1,84 @@
+"""A score matrix as CSV, TSV, blank-separated text or Markdown."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from compass._base import limits
+from compass._readers.results.cells import Sheet, clean
+from compass._readers.results.frame import Frame, Row
+from compass._readers.results.orientation import matrix_run
+from compass._readers.results.runs import Choice, Run, too_many_tasks
+from compass._readers.results.source import Source
+from compass.metrics._checks import LARGEST
+
+_MOST_ROWS = limits.TASKS + 100
+
+
+def recognises(source: Source) -> bool:
+    return "\0" not in source.head
+
+
+def read(source: Source, choice: Choice) -> list[Run]:
+    sheet = Sheet(source)
+    rows: list[Row] = []
+    empty = 0
+    for line, cells in sheet.rows():
+        row = _plain_row(sheet, line, cells) or _row(sheet, line, cells)
+        if not row.filled.any():
+            empty += 1
+            continue
+        rows.append(row)
+        if len(rows) > _MOST_ROWS:
+            if sum(bool(row.texts.keys() - {0}) for row in rows) > len(rows) / 2:
+                raise Frame.unknown(source)
+            raise too_many_tasks("The number of rows", source.at(line))
+
+    frame = Frame(source, rows, aligned=sheet.delimiter != " ")
+    frame.set_aside(sheet.comments, "comment line")
+    frame.set_aside(empty, "empty row")
+    scores = frame.scores(choice)
+    if max(scores.shape) > limits.TASKS:
+        raise too_many_tasks(f"A matrix of {scores.shape[0]:,} by {scores.shape[1]:,}", source.place)
+    unit = sheet.unit(frame.without_percent_sign())
+    run = matrix_run(scores, source.place, choice)
+    run.unit = unit
+    if frame.aside:
+        run.remarks.insert(0, f"Set aside: {'; '.join(frame.aside)}.")
+    return [run]
+
+
+def _plain_row(sheet: Sheet, line: int, cells: list[str]) -> Row | None:
+    """The fast way, for a row whose cells after the first are blank or spelt as Python spells numbers."""
+    rest = cells[1:]
+    joined = "".join(rest)
+    if "_" in joined or not joined.isascii():  # float() would take 1_0.
+        return None
+    try:
+        values = np.array([float(cell) if cell else math.nan for cell in rest])
+    except ValueError:
+        return None
+    if (np.abs(values) > LARGEST).any():
+        return None
+    sheet.note_plain(rest, line)
+    filled = np.array(list(map(bool, rest)), dtype=bool) if "" in rest else np.ones(len(rest), dtype=bool)
+    row = _row(sheet, line, cells[:1])
+    row.values, row.filled = np.concatenate([row.values, values]), np.concatenate([row.filled, filled])
+    return row
+
+
+def _row(sheet: Sheet, line: int, cells: list[str]) -> Row:
+    row = Row(line, np.full(len(cells), np.nan), np.zeros(len(cells), dtype=bool))
+    signs = np.zeros(len(cells), dtype=bool)
+    for column, cell in enumerate(cells):
+        if text := clean(cell):
+            row.filled[column] = True
+            value = sheet.number(text, line)
+            if value is None:
+                row.texts[column] = text[:200]
+            else:
+                row.values[column], signs[column] = value, text.endswith("%")
+    row.percent = np.flatnonzero(signs)
+    return row
