@@ -1,0 +1,6 @@
+"""`python -m compass`."""
+
+from compass._cli import main
+
+if __name__ == "__main__":
+    main()

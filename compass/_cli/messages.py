@@ -1,0 +1,42 @@
+"""Errors and notices on standard error."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from compass._base.errors import CompassError, printable
+from compass._base.notices import CompassNotice, CompassWarning
+
+
+def say(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def report(raised: CompassError) -> None:
+    for problem in raised.problems:
+        click.echo(click.style("error: ", fg="red", bold=True) + str(problem), err=True)
+
+
+@contextmanager
+def printing_notices() -> Iterator[None]:
+    """Print each notice or warning of the block once, whatever Python's warning filters say."""
+    seen: set[str] = set()
+    others = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if not issubclass(category, CompassWarning):
+            others(message, category, *place)
+        elif str(message) not in seen:
+            seen.add(str(message))
+            word, color = ("note: ", "cyan") if issubclass(category, CompassNotice) else ("warning: ", "yellow")
+            click.echo(click.style(word, fg=color, bold=True) + str(message), err=True)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", CompassWarning)
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield

@@ -1,0 +1,25 @@
+"""`cleva-compass schema`."""
+
+from __future__ import annotations
+
+import click
+
+from compass._cli import options
+
+
+@click.command("schema", short_help="Print the JSON Schema of a description.")
+@options.definition
+@options.raw_tex
+def command(definition: str | None, raw_tex: bool) -> None:
+    """Print the JSON Schema with which a text editor completes and explains a description's keys.
+
+    \b
+    Example:
+      cleva-compass schema --definition mine.json > mine.schema.json
+    """
+    from compass._model.definition import DEFAULT
+    from compass._model.schema import description_schema
+    from compass._readers.definition import read_definition
+    from compass._render.jsontext import json_text
+
+    click.echo(json_text(description_schema(read_definition(definition or DEFAULT, raw_tex=raw_tex))), nl=False)

@@ -1,0 +1,30 @@
+"""`cleva-compass validate`."""
+
+from __future__ import annotations
+
+import click
+
+from compass._cli import options
+
+
+@click.command("validate", short_help="Report every problem; write nothing.")
+@options.inputs
+@options.definition
+@options.raw_tex
+def command(inputs: tuple[str, ...], definition: str | None, raw_tex: bool) -> None:
+    """Report every problem of the descriptions and of the files that they name. Nothing is written.
+
+    \b
+    Example:
+      cleva-compass validate compass.json
+    """
+    from compass._api.rendering import print_citations
+    from compass._layout.figure import layout
+    from compass._readers.description import read_inputs
+
+    description = read_inputs(inputs, definition=definition, raw_tex=raw_tex)
+    if description.options.bib:
+        print_citations(description, description.options.bib)
+    layout(description, description.options)  # For its warnings.
+    count = len(description.methods)
+    click.echo(f"Valid: {count} {'entry' if count == 1 else 'entries'}.")

@@ -1,0 +1,1 @@
+"""Recovers entries from a filled .tex file, ours or the original tool's. TeX is parsed, never run."""

@@ -1,0 +1,34 @@
+"""A scene as the bytes of a file, by suffix."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from compass._base.errors import Place, error, show
+from compass._base.reading import shown
+from compass._layout.scene import Scene
+
+SUFFIXES = (".tex", ".svg", ".png", ".pdf")
+DEFAULT_DPI = 300
+
+
+def suffix_of(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
+        message = f"The suffix {show(path.suffix)} names no known format."
+        raise error(message, f"Use one of: {', '.join(SUFFIXES)}.", Place(shown(path)))
+    return path.suffix.lower()
+
+
+def scene_bytes(scene: Scene, suffix: str, *, dpi: float = DEFAULT_DPI) -> bytes:
+    suffix = suffix_of(Path("output" + suffix))
+    if suffix == ".tex":
+        from compass._render.tikz import scene_tikz
+
+        return scene_tikz(scene).encode()
+    if suffix == ".svg":
+        from compass._render.svg import scene_svg
+
+        return scene_svg(scene).encode()
+    from compass._render import typeset
+
+    return typeset.scene_pdf(scene) if suffix == ".pdf" else typeset.scene_png(scene, dpi)

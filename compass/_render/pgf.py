@@ -1,0 +1,96 @@
+"""The parts of a scene as commands of pgf's basic layer."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from compass._layout.frame import FONT_SIZES
+from compass._layout.scene import Layer, Path, Point, Scene, Text
+from compass._model.colors import Color
+from compass._render.numbers import fixed
+
+_ANCHORS = {"start": "0", "middle": ".5", "end": "1"}
+
+
+def point(at: Point) -> str:
+    return f"{{{fixed(at[0])}bp}}{{{fixed(at[1])}bp}}"
+
+
+def path(shape: Path, *, stroked: bool = True) -> str:
+    steps = (("\\pgfpathqlineto" if len(step) == 1 else "\\pgfpathqcurveto") + "".join(map(point, step)) for step in shape.steps)
+    return "\\pgfpathqmoveto" + point(shape.start) + "".join(steps) + "\\pgfpathclose" * (shape.closed and stroked)
+
+
+def color_name(color: Color) -> str:
+    return color.xcolor or "cleva" + color.hex[1:]
+
+
+def color_definitions(scenes: list[Scene]) -> dict[str, str]:
+    """The names that the scenes need, with their red, green and blue as fractions."""
+    colors = [c for scene in scenes for layer in scene.layers for c in (layer.fill, layer.stroke)]
+    colors += [line.color for scene in scenes for line in scene.texts]
+    return {color_name(c): ",".join(fixed(v / 255, 4) for v in c.rgb) for c in colors if c and not c.xcolor}
+
+
+def style(layer: Layer, color: str | None = None) -> str:
+    """`color` is TeX that replaces the layer's own colour."""
+    commands = []
+    if layer.fill:
+        commands.append(f"\\pgfsetfillcolor{{{color or color_name(layer.fill)}}}")
+    if layer.opacity < 1:
+        commands.append(f"\\pgfsetfillopacity{{{fixed(layer.opacity)}}}")
+    if layer.stroke:
+        commands.append(f"\\pgfsetstrokecolor{{{color or color_name(layer.stroke)}}}\\pgfsetlinewidth{{{fixed(layer.line_width)}bp}}")
+    if layer.dash:
+        commands.append(f"\\pgfsetdash{{{point((layer.dash, layer.dash))}}}{{0pt}}")
+    return "".join(commands)
+
+
+def use(layer: Layer) -> str:
+    return "\\pgfusepathq" + "fill" * bool(layer.fill) + "stroke" * bool(layer.stroke)
+
+
+def font_size(size: float) -> float:
+    """The nearest size that every font has; a text's matrix makes up the difference."""
+    return min(FONT_SIZES, key=lambda standard: abs(standard - size))
+
+
+def text(line: Text, selected: float) -> str:
+    """The arguments of the templates' macro for a line of text, where the font of size `selected` is current."""
+    size = font_size(line.size)
+    scale = line.size / size
+    cos, sin = (scale * function(math.radians(line.angle)) for function in (math.cos, math.sin))
+    body = line.label.tex
+    if line.color:
+        body = f"\\textcolor{{{color_name(line.color)}}}{{{body}}}"
+    if size != selected:
+        body = f"\\fontsize{{{size}}}{{0}}\\selectfont{{}}{body}"
+    matrix = "".join(f"{{{fixed(entry, 4)}}}" for entry in (cos, sin, -sin, cos))
+    return f"{matrix}{{{point(line.at)}}}{{{_ANCHORS[line.anchor]}}}{{{fixed(min(line.room / scale, 9999))}bp}}{{{body}}}"
+
+
+def layer_view(layer: Layer) -> dict[str, Any]:
+    paths = [{"commands": path(shape, stroked=bool(layer.stroke)), "note": shape.note} for shape in layer.paths]
+    return {"name": layer.name, "style": style(layer), "paths": paths, "use": use(layer)}
+
+
+def scene_view(scene: Scene, size: float) -> dict[str, Any]:
+    """A scene as the templates see it."""
+    return {
+        "width": scene.width,
+        "height": scene.height,
+        "low": point(scene.low),
+        "high": point(scene.high),
+        "layers": [layer_view(layer) for layer in scene.layers],
+        "texts": [text(line, size) for line in scene.texts],
+        "coordinates": {name: point(at) for name, at in scene.coordinates.items()},
+    }
+
+
+def icon(scene: Scene | None, color: str | None = None) -> str:
+    """The arguments of the templates' macro for an item of the legend, less the label."""
+    if not scene:
+        return "{0bp}{}"
+    drawing = "".join(style(layer, color) + "".join(map(path, layer.paths)) + use(layer) for layer in scene.layers)
+    return f"{{{fixed(scene.width)}bp}}{{{drawing}}}"

@@ -1,0 +1,79 @@
+"""A scene as SVG."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from compass._layout import text
+from compass._layout.scene import Layer, Path, Point, Scene, Text
+from compass._render.jinja import render_template
+from compass._render.numbers import fixed
+
+_SERIF = "'Libertinus Serif', 'Linux Libertine O', 'Times New Roman', Times, 'Liberation Serif', serif"
+_EMBEDDED = "'Libertinus Serif', 'New Computer Modern Math'"
+_MONO = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
+_RAISE = {0: 0, 1: 0.36, -1: -0.16}
+
+
+def scene_svg(scene: Scene, *, embedded_font: bool = False, white: bool = True) -> str:
+    """Unless the font is known to be the embedded one, each line is held to its width, so that any font fits."""
+    return render_template(
+        "scene.svg.j2",
+        left=scene.low[0],
+        top=-scene.high[1],
+        width=scene.width,
+        height=scene.height,
+        title=scene.title,
+        description=scene.description,
+        white=white,
+        font=_EMBEDDED if embedded_font else _SERIF,
+        paths=[_layer(layer) for layer in scene.layers if layer.paths],
+        texts=[_text(line, embedded_font) for line in scene.texts if line.label.runs],
+    )
+
+
+def _point(at: Point) -> str:
+    return f"{fixed(at[0])} {fixed(-at[1])}"
+
+
+def path_data(path: Path) -> str:
+    steps = (("L" if len(step) == 1 else "C") + " ".join(map(_point, step)) for step in path.steps)
+    return "M" + _point(path.start) + "".join(steps) + "Z" * path.closed
+
+
+def _layer(layer: Layer) -> dict[str, str | None]:
+    return {
+        "fill": layer.fill.hex if layer.fill else "none",
+        "fill-opacity": fixed(layer.opacity) if layer.opacity < 1 else None,
+        "stroke": layer.stroke.hex if layer.stroke else None,
+        "stroke-width": fixed(layer.line_width) if layer.stroke else None,
+        "stroke-dasharray": fixed(layer.dash) if layer.dash else None,
+        "d": "".join(map(path_data, layer.paths)),
+    }
+
+
+def _text(line: Text, embedded_font: bool) -> dict[str, Any]:
+    natural = text.width(line.label, line.size)
+    held = natural > line.room or not embedded_font
+    attributes = {
+        "transform": f"translate({_point(line.at)})" + (f" rotate({fixed(-line.angle)})" if line.angle else ""),
+        "font-size": fixed(line.size),
+        "text-anchor": line.anchor,
+        "fill": line.color.hex if line.color else None,
+        "textLength": fixed(min(natural, line.room)) if held else None,
+        "lengthAdjust": "spacingAndGlyphs" if held else None,
+    }
+    runs, raised = [], 0.0
+    for run in line.label.runs:
+        style = run.style
+        scale = (text.SCRIPT_SIZE if style.script else 1) * (text.MONO_SIZE if style.mono else 1)
+        shift, raised = raised - _RAISE[style.script], _RAISE[style.script]
+        own = {
+            "font-weight": style.bold and "bold",
+            "font-style": style.italic and "italic",
+            "font-family": style.mono and _MONO,
+            "font-size": scale != 1 and fixed(line.size * scale),
+            "dy": shift and fixed(shift * line.size),
+        }
+        runs.append(({name: value for name, value in own.items() if value}, run.text))
+    return {"attributes": attributes, "runs": runs}

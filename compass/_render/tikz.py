@@ -1,0 +1,74 @@
+"""Figures and scenes as TikZ."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from compass._base.writing import GENERATED
+from compass._layout.figure import GAP, Figure, Panel
+from compass._layout.geometry import SHAPES
+from compass._layout.legend import Spacing
+from compass._layout.scene import Scene
+from compass._render import pgf
+from compass._render.jinja import render_own_template, render_template
+
+TEMPLATE = "compass.tex.j2"
+HEADER = f"{GENERATED}. Change the description, not this file.\n% It needs only \\usepackage{{tikz}}, and defines nothing outside itself.\n"
+
+
+def figure_tikz(figure: Figure, template: Path | None = None, used: list[Path] | None = None) -> str:
+    """The figure without its header. docs/templates.md documents these variables, so they must stay."""
+    items = [item for panel in figure.panels for item in (*panel.legend, *panel.key)]
+    variables = {
+        "width": figure.paint.frame.width,
+        "size": figure.spacing.size,
+        "legend": figure.legend,
+        "spacing": figure.spacing,
+        "side_width": figure.side_width,
+        "gap": GAP,
+        "colors": pgf.color_definitions([*(p.scene for p in figure.panels), *(i.icon for i in items if i.icon)]),
+        "compasses": [_compass(figure, panel, number) for number, panel in enumerate(figure.panels, 1)],
+    }
+    if template:
+        return render_own_template(template, [] if used is None else used, **variables)
+    return render_template(TEMPLATE, **variables)
+
+
+def _compass(figure: Figure, panel: Panel, number: int) -> dict[str, Any]:
+    definition = figure.paint.frame.definition
+    methods = [
+        {
+            "label": item.label.tex,
+            "color": pgf.color_name(color),
+            "shape": shape,
+            "icon": pgf.icon(item.icon),
+            "inner_level": {key: definition.level_word(value) for key, value in method.levels.items()},
+            "outer_level": dict(method.marks),
+        }
+        for method, color, item, shape in zip(panel.methods, panel.colors, panel.legend, SHAPES, strict=False)
+    ]
+    key = [{"heading": not item.icon, "icon": pgf.icon(item.icon), "label": item.label.tex} for item in panel.key]
+    return {"number": number, "methods": methods, "key": key, **pgf.scene_view(panel.scene, figure.spacing.size)}
+
+
+def standalone(tikz: str, figure: Figure) -> str:
+    """A whole document, with two compasses to a row."""
+    width = figure.paint.frame.width
+    if figure.legend == "right":
+        width += figure.spacing.beside + max(figure.side_width, 9 * figure.spacing.size) + 0.1
+    several = len(figure.panels) > 1
+    return render_template("standalone.tex.j2", figure=tikz, boxed=several, width=2 * width + GAP if several else width)
+
+
+def scene_tikz(scene: Scene) -> str:
+    """A scene that has no legend, such as a plot."""
+    size = pgf.font_size(scene.texts[0].size if scene.texts else 7)
+    return HEADER + render_template(
+        TEMPLATE,
+        size=size,
+        legend="none",
+        spacing=Spacing(size, 1.2 * size, 0, 0, 0, 0, 0),
+        colors=pgf.color_definitions([scene]),
+        compasses=[pgf.scene_view(scene, size)],
+    )
