@@ -44,6 +44,15 @@ class Given:
     unit: str = ""
     agrees: bool | None = None
     """Whether it equals what was computed, up to its last digit; None where nothing was."""
+    first_task: int = 0
+    """The index of the task at which a list begins."""
+
+    @property
+    def series(self) -> list[tuple[int, float | str, float | None]]:
+        """For a list: each task's index, value and deviation."""
+        values: tuple[float | str, ...] = self.value if isinstance(self.value, tuple) else ()
+        stds = self.std if isinstance(self.std, tuple) else (None,) * len(values)
+        return [(self.first_task + i, value, stds[i]) for i, value in enumerate(values)]
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,8 @@ def compare(key: str, given: Given, metrics: Mapping[str, Computed], tasks: int,
     lengths = (tasks, tasks - 1) if key in ("forgetting", "backward_transfer", "forward_transfer") else (tasks,)
     if tasks and is_series and len(values) not in lengths:
         warn(f"The list has {len(values)} values, but the scores have {tasks} tasks.", locate((key,)))
+    if key == "forward_transfer" and is_series and len(values) == tasks - 1:
+        given = replace(given, first_task=1)
     candidates = {name: metrics[name] for name in _COMPARABLE.get(key, ()) if name in metrics}
     if not candidates:
         return given

@@ -1,0 +1,71 @@
+"""The range of scores that a plot shows, with its ticks and colours."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from compass._model.colors import Color
+
+SHADES = 40
+"""TeX pays for each colour, and the eye tells no more apart."""
+_HEAT = tuple(map(Color, ("#F4F1E6", "#BFDDD3", "#6DB1C2", "#3474B0", "#1E2F6B")))
+"""Lightness falls steadily, so the order survives printing in grey."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    step: float
+
+    @classmethod
+    def around(cls, low: float, high: float) -> Scale:
+        """Round ends that enclose the values, about five ticks apart."""
+        if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3):
+            low, high = (min(low, 0), max(high, 0)) if abs(high) > 1e-12 else (0, 1)
+        step = round_step((high - low) / 5)
+        return cls(math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step, step)
+
+    def share(self, value: float) -> float:
+        return min(1, max(0, (value - self.low) / (self.high - self.low)))
+
+    def shade(self, value: float) -> int:
+        return min(SHADES - 1, int(self.share(value) * SHADES))
+
+    @property
+    def ticks(self) -> list[float]:
+        return [self.low + k * self.step for k in range(round((self.high - self.low) / self.step) + 1)]
+
+    def tick_text(self, value: float) -> str:
+        return self._text(value, -math.floor(math.log10(self.step) + 1e-9))
+
+    def cell_text(self, value: float) -> str:
+        """Two digits of the largest value, and more where the range is narrow."""
+        largest = max(abs(self.low), abs(self.high))
+        decimals = max(2 - math.ceil(math.log10(largest) - 1e-9), -math.floor(math.log10(self.step / 10) + 1e-9))
+        return self._text(value, decimals)
+
+    def _text(self, value: float, decimals: int) -> str:
+        if decimals > 6 or abs(value) >= 1e7:
+            return f"{value:.4g}".replace("-", "−") if abs(value) > self.step * 1e-6 else "0"
+        nudged = value + math.copysign(1e-12, value)  # Halves round away from zero, as in the tables.
+        return f"{round(nudged, max(decimals, 0)) + 0.0:.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2 and 5 times a power of ten that is no less."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least * (1 - 1e-9))
+
+
+def heat(shade: int) -> Color:
+    return blend(_HEAT, (shade + 0.5) / SHADES)
+
+
+def blend(stops: Sequence[Color], share: float) -> Color:
+    position = share * (len(stops) - 1)
+    index = min(int(position), len(stops) - 2)
+    pairs = zip(stops[index].rgb, stops[index + 1].rgb, strict=True)
+    return Color("#" + bytes(round(a + (b - a) * (position - index)) for a, b in pairs).hex().upper())

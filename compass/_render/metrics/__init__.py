@@ -1,0 +1,1 @@
+"""The metrics of a description as text, JSON, CSV, Markdown or a booktabs table."""

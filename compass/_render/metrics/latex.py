@@ -1,0 +1,129 @@
+"""The tables for booktabs. Columns that do not fit the line go on in a further panel below."""
+
+from __future__ import annotations
+
+import math
+import re
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from compass._base.writing import GENERATED
+from compass._layout import text
+from compass._model.label import Label
+from compass._model.method import Description
+from compass._render.jinja import render_template
+from compass._render.metrics.tables import Cell, Column, Table, definitions, remarks, tables
+from compass._render.numbers import fixed
+
+# Points. Widths are estimated for the narrowest common column and for Computer Modern at 8 pt, which is wide.
+_LINE, _GAP, _SIZE, _WIDER = 234.0, 7.0, 8.0, 1.17
+_LABEL, _CITATION, _NAME = 78.0, 70.0, 90.0
+_ROWS = 45
+"""A tabular does not break across pages, so a longer one is cut."""
+
+
+def as_latex(description: Description, per_task: bool) -> str:
+    parts = [part for table in tables(description, per_task) for part in _tabulars(table)]
+    notes = [f"{_symbol(heading)}: {_words(meaning)}." for heading, meaning in definitions(description)]
+    notes += [Label.plain(remark).tex for remark in remarks(description, per_task)]
+    return render_template("metrics.tex.j2", generated=GENERATED, tabulars=parts, notes=notes)
+
+
+def _tabulars(table: Table) -> list[dict[str, Any]]:
+    natural = max(_width(label.text) + _CITATION * bool(label.citations) for label in table.labels)
+    natural = max(natural, _width(table.corner))
+    panels = _panels(table.columns, min(natural, _LABEL))
+    room = _LINE - _needed(panels)
+    first = "l" if natural <= room else f"p{{{fixed(max(room, 40) / _LINE)}\\linewidth}}"
+    count = max(map(len, panels))
+    step = max(1, _ROWS // len(panels) - 2)
+    return [
+        {
+            "title": table.title.with_citations(lambda _: "").tex if table.title and not start else "",
+            "columns": first + "r" * count,
+            "panels": [
+                _panel(table, panel, range(start, min(start + step, len(table.labels))), count) for panel in panels
+            ],
+        }
+        for start in range(0, len(table.labels), step)
+    ]
+
+
+def _panel(table: Table, columns: Sequence[Column], rows: range, count: int) -> dict[str, Any]:
+    blanks = [""] * (count - len(columns))
+    cells = [[_cell(column.cells[i], column) for column in columns] + blanks for i in rows]
+    return {
+        "header": [table.corner, *map(_heading, columns), *blanks],
+        "rows": [[rf"\clevalabel{{{table.labels[i].tex}}}", *row] for i, row in zip(rows, cells, strict=True)],
+    }
+
+
+def _panels(columns: Sequence[Column], label: float) -> list[Sequence[Column]]:
+    """The fewest panels, of about the same number of columns, that fit beside the labels."""
+    for count in range(1, len(columns)):
+        size = math.ceil(len(columns) / count)
+        panels = [columns[start : start + size] for start in range(0, len(columns), size)]
+        if label + _needed(panels) <= _LINE:
+            return panels
+    return [[column] for column in columns] or [[]]
+
+
+def _needed(panels: Sequence[Sequence[Column]]) -> float:
+    """The panels share one tabular, so each position is as wide as its widest column."""
+    positions = range(max(map(len, panels)))
+    return sum(_GAP + max(_column_width(panel[k]) for panel in panels if k < len(panel)) for k in positions)
+
+
+def _width(words: str) -> float:
+    return text.width(Label.plain(words), _SIZE) * _WIDER
+
+
+def _column_width(column: Column) -> float:
+    widest = max((cell for cell in column.cells if cell), key=lambda cell: len(str(cell)), default=Cell())
+    number = _width(f"{widest.number} {widest.upper}{'–' * bool(widest.upper)}".strip().replace("-", "−"))
+    std = 0.8 * _width(f"±{widest.std}") + 2 if widest.std else 0
+    return max(number + std + min(_width(widest.text), _NAME), *map(_width, _heading_lines(column)))
+
+
+def _heading_lines(column: Column) -> list[str]:
+    lines = textwrap.wrap(column.heading, 10, break_long_words=False)
+    return [*lines, f"({column.unit})"] if column.unit else lines
+
+
+def _heading(column: Column) -> str:
+    lines = [Label.plain(line).tex for line in _heading_lines(column)]
+    if column.is_symbol:
+        lines[0] = _symbol(column.heading)
+    return lines[0] if len(lines) == 1 else r"\clevastack{" + r"\\".join(f"{{{line}}}" for line in lines) + "}"
+
+
+def _symbol(heading: str) -> str:
+    return re.sub(r"Ω_(\w+)", r"$\\Omega_\\mathrm{\1}$", heading)
+
+
+def _words(ours: str) -> str:
+    return ours.replace("–", "--").replace("eq. ", "eq.~").replace("al. ", "al.\\ ")
+
+
+def _cell(cell: Cell | None, column: Column) -> str:
+    tex = "--"
+    if cell:
+        words = Label.plain(cell.text).tex
+        if _width(cell.text) > _NAME:
+            words = rf"\parbox[t]{{{fixed(_NAME)}pt}}{{\raggedleft {words}\strut}}"
+        tex = _number(cell.number) + (f"\\,--\\,{_number(cell.upper)}" if cell.upper else "")
+        tex += rf"\clevapm{{{_number(cell.std)}}}" if cell.std else ""
+        tex = f"{tex}~{words}" if tex and words else tex or words
+    # Padding keeps the means in line where deviations differ in length, or some rows have none.
+    longest = max((other.std for other in column.cells[:200] if other), key=len, default="")
+    if not cell or not cell.std:
+        return tex + (rf"\hphantom{{\clevapm{{{_number(longest)}}}}}" if longest else "")
+    return tex + (
+        rf"\hphantom{{\scriptsize {'0' * (len(longest) - len(cell.std))}}}" if len(longest) > len(cell.std) else ""
+    )
+
+
+def _number(digits: str) -> str:
+    mantissa, _, exponent = digits.partition("e")
+    return mantissa.replace("-", "$-$") + (rf"${{\times}}10^{{{exponent}}}$" if exponent else "")
