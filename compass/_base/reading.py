@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from compass._base.errors import CompassError, Place, error
 
@@ -29,7 +29,7 @@ def unreadable(path: Path, cause: Exception) -> CompassError:
     return error(f"The file cannot be read: {reason}.", "Check its name and permissions.", place)
 
 
-def read_limited(stream: BinaryIO, limit: int, name: str) -> bytes:
+def read_limited(stream: IO[bytes], limit: int, name: str) -> bytes:
     data = stream.read(limit + 1)
     if len(data) > limit:
         raise error(f"The file is over the limit of {limit / 1e6:g} MB.", "Split it, or check its name.", Place(name))

@@ -1,0 +1,40 @@
+"""The original script's call."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from compass._api.rendering import Rendering, announce_automatic_marks
+from compass._base import limits
+from compass._base.errors import Place, error
+from compass._base.notices import notice, warn
+from compass._base.reading import read_bytes, shown
+from compass._base.writing import GENERATED, write_all
+from compass._readers.description import read_inputs
+from compass._render.original import PLACEHOLDER, fill_template
+
+_USUAL_TEMPLATE = Path("cleva_template.tex")
+
+
+def fill_as_original(data: Path, template: Path | None, output: Path) -> None:
+    """As there, labels are raw TeX and the output is replaced."""
+    description = read_inputs([data], raw_tex=True)
+    if template is None and _USUAL_TEMPLATE.is_file():
+        template = _USUAL_TEMPLATE
+        notice(
+            f"Filling {template} from this folder, which may hold your edits. For our figure, run: cleva-compass render {data}"
+        )
+    if template is None:
+        write_all({output: Rendering(description).data([".tex"])[0]}, inputs=description.files, force=True)
+        return
+    # TeX decides what the template's bytes mean, so they pass through unchanged.
+    text = read_bytes(template, limits.DESCRIPTION_BYTES).decode("utf-8-sig", "surrogateescape")
+    present = set(PLACEHOLDER.findall(text))
+    if not present:
+        fix = f"Use a template with placeholders such as %-$INNER-CIRCLE$. For a Jinja template, run: cleva-compass render {data} --template FILE"
+        raise error("This is no template of the original's kind.", fix, Place(shown(template)))
+    for name in sorted({"INNER-CIRCLE", "OUTER-CIRCLE"} - present):
+        warn(f"The template has no %-${name}$, so those marks are not drawn.", Place(shown(template)))
+    filled = f"{GENERATED}. Change the data or the template, not this file.\n" + fill_template(text, description)
+    announce_automatic_marks(description)
+    write_all({output: filled.encode("utf-8", "surrogateescape")}, inputs=[*description.files, template], force=True)

@@ -1,0 +1,35 @@
+"""`cleva-compass convert`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from compass._base.errors import Place, error
+from compass._cli import options
+
+
+@click.command("convert", short_help="Convert to or from the original tool's format, or recover a filled .tex.")
+@options.inputs
+@click.option("-o", "--output", type=options.FILE, required=True, help="A .json file, or - for standard output.")
+@click.option(
+    "--to", type=click.Choice(["current", "original"], case_sensitive=False), default="current", show_default=True
+)
+@options.definition
+@options.raw_tex
+def command(inputs: tuple[str, ...], output: Path, to: str, definition: str | None, raw_tex: bool) -> None:
+    """Merge the inputs into one description. An INPUT may also be a folder, or a .tex file that either tool filled.
+
+    \b
+    Examples:
+      cleva-compass convert methods/ -o compass.json
+      cleva-compass convert compass.json --to original -o data.json
+      cleva-compass convert cleva_filled.tex -o recovered.json
+    """
+    from compass._api.converting import converted, read_any
+
+    if output.suffix.lower() != ".json" and str(output) != "-":
+        raise error("convert writes JSON.", "End the name in .json; `render` makes figures.", Place(str(output)))
+    description, files = read_any(inputs, definition, raw_tex)
+    options.deliver(converted(description, to, output.parent, raw_tex=raw_tex), output, inputs=files)

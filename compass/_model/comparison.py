@@ -1,0 +1,32 @@
+"""Where two methods differ. There is no score and no winner."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from compass._model.definition import Definition, Item
+from compass._model.method import NOT_APPLICABLE, Method
+
+
+@dataclass(frozen=True)
+class Comparison:
+    definition: Definition
+    a: Method
+    b: Method
+
+    @property
+    def axes(self) -> list[Item]:
+        """Where the set-ups differ."""
+        return [axis for axis in self.definition.axes if self.a.levels[axis.key] != self.b.levels[axis.key]]
+
+    @property
+    def measures(self) -> list[Item]:
+        """What exactly one of them reports."""
+        return [m for m in self.definition.measures if (self.a.marks[m.key] is True) != (self.b.marks[m.key] is True)]
+
+    def missing(self, method: Method) -> list[Item]:
+        """What the other reports and this one would have to, for a fair comparison."""
+        return [measure for measure in self.measures if method.marks[measure.key] is False]
+
+    def not_applicable(self, method: Method) -> list[Item]:
+        return [measure for measure in self.measures if method.marks[measure.key] == NOT_APPLICABLE]

@@ -1,0 +1,113 @@
+"""The JSON files of a folder, a zip archive or a repository. This is the only code that uses the network."""
+
+from __future__ import annotations
+
+import io
+import re
+import time
+import urllib.request
+import zipfile
+import zlib
+from collections.abc import Iterable
+from http.client import HTTPException
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit, urlunsplit
+
+from compass._base import limits
+from compass._base.errors import CompassError, Place, error
+from compass._base.reading import read_bytes, read_limited
+
+DEFAULT_SOURCE = "https://github.com/ml-research/CLEVA-Compass"
+_REPOSITORY = re.compile(r"/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/tree/([^/]+)(/.+?)?)?/?")
+_USUAL_FOLDER = "methods"
+
+
+def source_files(source: str, timeout: float) -> dict[str, bytes]:
+    """By name. Where the source has a folder called `methods`, only that one counts."""
+    if not re.match(r"[A-Za-z][\w+.-]+://", source):
+        if not Path(source).is_dir():
+            return _unzipped(read_bytes(Path(source), limits.SYNC_BYTES), source, None)
+        folder = next(path for path in (Path(source, _USUAL_FOLDER), Path(source)) if path.is_dir())
+        paths = {path.name: path for path in sorted(folder.iterdir()) if _is_json(path.name) and path.is_file()}
+        _check_size((path.stat().st_size for path in paths.values()), source)
+        return {name: read_bytes(path, limits.DESCRIPTION_BYTES) for name, path in paths.items()}
+    try:
+        host = urlsplit(source).hostname
+    except ValueError:
+        host = None
+    if not host or "@" in source.split("/")[2] or not re.match("https?://", source):
+        raise error("This is no http or https URL, or it holds a password.", "Download the archive, and name the file.")
+    repository = archive_of(source)
+    if not repository or host not in ("github.com", "www.github.com"):
+        try:  # On another host, only the answer tells an archive's URL from a repository's.
+            data = _download(source, timeout)
+            if not repository or zipfile.is_zipfile(io.BytesIO(data)):
+                return _unzipped(data, source, None)
+        except CompassError as raised:
+            if not repository or "404" not in raised.problems[0].message:
+                raise
+    assert repository
+    return _unzipped(_download(repository[0], timeout), source, repository[1])
+
+
+def archive_of(url: str) -> tuple[str, str | None] | None:
+    """For a URL of GitHub's form: that of the repository's archive, and the folder that it names."""
+    parts = urlsplit(url)
+    match = _REPOSITORY.fullmatch(parts.path)
+    if not match or parts.path.endswith(".zip"):
+        return None
+    archive = urlunsplit((parts.scheme, parts.netloc, f"/{match[1]}/archive/{match[2] or 'HEAD'}.zip", "", ""))
+    return archive, match[3] and match[3].strip("/")
+
+
+def _download(url: str, timeout: float) -> bytes:
+    opener = urllib.request.OpenerDirector()  # No handlers for file: or ftp:, which a redirect could lead to.
+    for handler in ("Proxy", "Unknown", "HTTP", "HTTPS", "HTTPRedirect", "HTTPDefaultError"):
+        opener.add_handler(getattr(urllib.request, f"{handler}Handler")())
+    opener.add_handler(urllib.request.HTTPErrorProcessor())
+    deadline, data = time.monotonic() + timeout, bytearray()
+    try:
+        with opener.open(url, timeout=timeout) as response:
+            _check_size([response.length or 0], url)
+            while chunk := response.read1(1 << 16):
+                data += chunk
+                _check_size([len(data)], url)
+                if time.monotonic() > deadline:
+                    raise TimeoutError("timed out")
+    except CompassError:
+        raise
+    except (OSError, HTTPException, ValueError) as cause:
+        fix = "Check the address and the connection, or allow more time with --timeout."
+        raise error(f"The download failed: {cause}.", fix, Place(url)) from None
+    return bytes(data)
+
+
+def _unzipped(data: bytes, source: str, folder: str | None) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = [member for member in archive.infolist() if _is_json(member.filename)]
+            inside = [
+                m for m in members if f"/{PurePosixPath(m.filename).parent}".endswith(f"/{folder or _USUAL_FOLDER}")
+            ]
+            members = inside if inside or folder else members
+            _check_size((member.file_size for member in members), source)
+            if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+                raise NotImplementedError  # Python does not bound the memory of the other methods.
+            return {m.filename: read_limited(archive.open(m), limits.DESCRIPTION_BYTES, m.filename) for m in members}
+    except CompassError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
+        raise error(
+            "This is not an ordinary, whole zip archive.", "Name a folder, an archive or a repository.", Place(source)
+        ) from None
+
+
+def _is_json(name: str) -> bool:
+    return name.lower().endswith(".json") and not PurePosixPath(name).name.startswith(".")
+
+
+def _check_size(sizes: Iterable[int], source: str) -> None:
+    listed = list(sizes)
+    if sum(listed) > limits.SYNC_BYTES or len(listed) > limits.ENTRIES:
+        message = f"The source is over the limit of {limits.SYNC_BYTES // 10**6} MB or {limits.ENTRIES:,} files."
+        raise error(message, "Sync from a folder that holds only the methods.", Place(source))

@@ -1,0 +1,84 @@
+"""A comparison as text, Markdown, JSON or LaTeX."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from compass._base.writing import GENERATED
+from compass._model.comparison import Comparison
+from compass._model.definition import Definition, Item
+from compass._model.label import Label
+from compass._model.method import NOT_APPLICABLE, Method
+from compass._render.jinja import render_template
+from compass._render.jsontext import json_text
+from compass._render.plain import aligned, markdown_text
+
+Row = tuple[Label, Label, Label]
+_MARKS = {True: "reported", False: "not reported", NOT_APPLICABLE: "not applicable"}
+
+
+def level_label(definition: Definition, value: float) -> Label:
+    if not definition.levels:
+        return Label.plain(f"{value:g}")
+    return definition.levels[int(value) - 1].label if value else Label.plain("none")
+
+
+def sections(comparison: Comparison) -> dict[str, list[Row]]:
+    definition, a, b = comparison.definition, comparison.a, comparison.b
+    return {
+        "Set-up": [
+            (x.label, level_label(definition, a.levels[x.key]), level_label(definition, b.levels[x.key]))
+            for x in comparison.axes
+        ],
+        "Measure": [
+            (m.label, Label.plain(_MARKS[a.marks[m.key]]), Label.plain(_MARKS[b.marks[m.key]]))
+            for m in comparison.measures
+        ],
+    }
+
+
+def conclusions(comparison: Comparison) -> list[str]:
+    """Plain sentences."""
+    sentences = [] if comparison.axes else ["The set-ups are the same."]
+    for method in (comparison.a, comparison.b):
+        if missing := comparison.missing(method):
+            listed = ", ".join(measure.label.text for measure in missing)
+            sentences.append(f"For a fair comparison, {method.label.text} must still report: {listed}.")
+        else:
+            sentences.append(f"{method.label.text} lacks no measure that the other reports.")
+    return sentences
+
+
+def comparison_text(comparison: Comparison, form: str) -> str:
+    if form == "json":
+        return json_text(_data(comparison))
+    a, b = comparison.a.label, comparison.b.label
+    tables = {heading: rows for heading, rows in sections(comparison).items() if rows}
+    if form == "latex":
+        return render_template("comparison.tex.j2", header=GENERATED, a=a, b=b, tables=tables)
+    grids = [
+        [[heading, a.text, b.text], *([cell.text for cell in row] for row in rows)] for heading, rows in tables.items()
+    ]
+    if form == "markdown":
+        lines = [["| " + " | ".join(map(markdown_text, row)) + " |" for row in grid] for grid in grids]
+        blocks = ["\n".join([head, "|---|---|---|", *body]) for head, *body in lines]
+        return "\n\n".join([*blocks, *map(markdown_text, conclusions(comparison))]) + "\n"
+    together = aligned([row for grid in grids for row in (*grid, ["", "", ""])])
+    return "\n".join([*together, *conclusions(comparison)]) + "\n"
+
+
+def _data(comparison: Comparison) -> dict[str, Any]:
+    def keys(items: list[Item]) -> list[str]:
+        return [item.key for item in items]
+
+    def side(method: Method) -> dict[str, Any]:
+        missing, spared = comparison.missing(method), comparison.not_applicable(method)
+        return {"label": method.label.text, "must_report": keys(missing), "not_applicable": keys(spared)}
+
+    a, b, word = comparison.a, comparison.b, comparison.definition.level_word
+    return {
+        "a": side(a),
+        "b": side(b),
+        "inner_level": {key: {"a": word(a.levels[key]), "b": word(b.levels[key])} for key in keys(comparison.axes)},
+        "outer_level": {key: {"a": a.marks[key], "b": b.marks[key]} for key in keys(comparison.measures)},
+    }
