@@ -23,7 +23,9 @@ def is_current(path: Path, data: bytes) -> bool:
         present = path.read_bytes()
     except (OSError, ValueError):
         return False
-    return present == data or (path.suffix.lower() in (".tex", ".sty", ".svg") and present.replace(b"\r\n", b"\n") == data)
+    return present == data or (
+        path.suffix.lower() in (".tex", ".sty", ".svg") and present.replace(b"\r\n", b"\n") == data
+    )
 
 
 def write_all(outputs: Mapping[Path, bytes], *, inputs: Iterable[Path] = (), force: bool = False) -> list[Path]:
@@ -71,7 +73,7 @@ def _check_target(path: Path, inputs: list[Path], force: bool) -> None:
             raise error("This file is an input, and would be overwritten.", "Choose another output with -o.", place)
         if not os.access(path, os.W_OK):
             raise error("The file is read-only.", "Make it writable, or choose another output.", place)
-        if path.suffix.lower() in (".tex", ".sty") and not force and not _is_ours(path):
+        if path.suffix.lower() in (".tex", ".sty") and not force and not is_generated(path):
             raise error(
                 "This file exists and cleva-compass did not write it, so it is left as it is.",
                 "Choose another output with -o, or replace it with --force.",
@@ -83,7 +85,7 @@ def _check_target(path: Path, inputs: list[Path], force: bool) -> None:
         raise _unwritable(path, cause) from None
 
 
-def _is_ours(path: Path) -> bool:
+def is_generated(path: Path) -> bool:
     # Only the first line counts: a manuscript may hold a pasted figure further down.
     with path.open("rb") as stream:
         return stream.read(100).removeprefix(b"\xef\xbb\xbf").startswith(GENERATED.encode())

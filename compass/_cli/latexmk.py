@@ -1,0 +1,94 @@
+"""`cleva-compass latexmk`: what the hook in a manuscript's latexmkrc calls. Stored hooks rely on its arguments."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+import threading
+from pathlib import Path
+
+import click
+
+from compass._base.errors import Problems, error
+
+
+@click.command("latexmk", hidden=True)
+@click.argument("commands", nargs=-1)
+@click.option("--follow", is_flag=True, help="Keep building until standard input closes, which it does with latexmk.")
+@click.pass_context
+def command(context: click.Context, commands: tuple[str, ...], follow: bool) -> None:
+    """Render every compass that the manuscript in this folder includes, and run the further COMMANDS.
+
+    \b
+    Example:
+      cleva-compass latexmk "metrics compass.json -o table.tex"
+    """
+    from compass._cli import metrics, render
+    from compass._readers.dependencies import dependencies
+    from compass._readers.manuscript import find_compasses
+
+    known = {"render": render.command, "metrics": metrics.command}
+
+    def parsed(words: list[str]) -> click.Context:
+        return known[words[0]].make_context(words[0], words[1:], context.parent)
+
+    stated = [parsed(_words(line, list(known))) for line in commands]
+    rendered = {_tex(step) for step in stated if step.info_name == "render"}
+
+    def steps() -> list[click.Context]:
+        found = [path for path in find_compasses(Path()) if path.with_suffix(".tex") not in rendered]
+        return [*(parsed(["render", "--", str(path)]) for path in found), *stated]
+
+    def build() -> None:
+        problems = Problems()
+        for step in steps():
+            with problems.gather():
+                step.command.invoke(step)
+        problems.raise_any()
+
+    def sources() -> list[Path]:
+        from compass._readers.results.paths import matches
+
+        files = []
+        for step in steps():
+            inputs = step.params["inputs"]
+            files += [
+                *dependencies(inputs, step.params["definition"]),
+                *(m for i in inputs for m in matches(i, Path())),
+            ]
+            files += filter(None, (step.params.get("template"), step.params.get("bib")))
+        return files
+
+    if not follow:
+        build()
+        return
+    from compass._cli.watch import keep_building
+
+    stop = threading.Event()
+
+    def wait_for_latexmk() -> None:
+        while sys.stdin.buffer.raw.read(1):  # type: ignore[attr-defined]  # Unbuffered: no lock is held at exit.
+            pass
+        stop.set()
+
+    threading.Thread(target=wait_for_latexmk, daemon=True).start()
+    keep_building(build, sources, stop)
+
+
+def _words(line: str, known: list[str]) -> list[str]:
+    try:
+        words = shlex.split(line)
+    except ValueError:
+        words = []
+    if not words or words[0] not in known or "--watch" in words:
+        fix = f"Begin it with {' or '.join(known)}, close every quote, and leave --watch out."
+        raise error(f"The command {line!r} in the latexmkrc cannot be run.", fix)
+    return words
+
+
+def _tex(step: click.Context) -> Path | None:
+    """The .tex file that a stated render command writes, which must not be rendered a second time."""
+    outputs = step.params["outputs"] or [
+        Path(name).with_suffix(".tex") for name in step.params["inputs"] if Path(name).is_file()
+    ]
+    return next((path for path in outputs if path.suffix == ".tex"), None)
