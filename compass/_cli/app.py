@@ -16,7 +16,19 @@ from compass._base.errors import CompassError, error
 from compass._cli import options
 from compass._cli.messages import printing_notices, report
 
-COMMANDS = ("render", "validate", "metrics", "convert", "compare", "methods", "edit", "init", "schema", "package")
+COMMANDS = (
+    "render",
+    "validate",
+    "metrics",
+    "convert",
+    "compare",
+    "methods",
+    "edit",
+    "init",
+    "schema",
+    "package",
+    "latexmk",
+)
 
 
 class _Commands(click.Group):
@@ -26,10 +38,14 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        command: click.Command | None = import_module(f"compass._cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        command: click.Command | None = (
+            import_module(f"compass._cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        )
         return command
 
-    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[str | None, click.Command | None, list[str]]:
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
             from compass._base.errors import suggest
 
@@ -78,7 +94,9 @@ def app(context: click.Context, data: Path | None, template: Path | None, output
 
 
 def run() -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Results are often piped into files, which must not depend on the locale.
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # Results are often piped into files, which must not depend on the locale.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))  # So that scratch files are removed.
     try:
@@ -98,5 +116,7 @@ def run() -> int:
         # Python flushes standard output once more on exit, and must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         where = f" ({cause.filename})" if cause.filename else ""
-        report(error(f"Reading or writing failed: {cause.strerror or cause}{where}.", "Check permissions and free space."))
+        report(
+            error(f"Reading or writing failed: {cause.strerror or cause}{where}.", "Check permissions and free space.")
+        )
     return 1

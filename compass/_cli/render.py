@@ -16,11 +16,25 @@ from compass._model.venues import VENUES
 
 @click.command("render", short_help="Draw the compass as .tex, .svg, .png or .pdf.")
 @options.inputs
-@click.option("-o", "--output", "outputs", type=options.FILE, multiple=True, help="The suffix sets the format; - prints TeX. May be repeated.  [default: the first input's name with .tex]")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=options.FILE,
+    multiple=True,
+    help="The suffix sets the format; - prints TeX. May be repeated.  [default: the first input's name with .tex]",
+)
 @click.option("--standalone", is_flag=True, help=r"A whole LaTeX document, not a figure for \input.")
 @click.option("--width", metavar="LENGTH", help="Of one compass, in any TeX unit.  [default: 3.25in]")
-@click.option("--venue", type=click.Choice(list(VENUES), case_sensitive=False), metavar="NAME", help=f"Sets the width and follows the rules of: {', '.join(VENUES)}.")
-@click.option("--legend", type=click.Choice(LEGENDS, case_sensitive=False), help="Where legend and key go.  [default: below]")
+@click.option(
+    "--venue",
+    type=click.Choice(list(VENUES), case_sensitive=False),
+    metavar="NAME",
+    help=f"Sets the width and follows the rules of: {', '.join(VENUES)}.",
+)
+@click.option(
+    "--legend", type=click.Choice(LEGENDS, case_sensitive=False), help="Where legend and key go.  [default: below]"
+)
 @click.option("--per-compass", type=click.IntRange(1, 6), metavar="N", help="The most methods on one compass.")
 @click.option("--opaque/--no-opaque", default=None, help="Use no transparency at all.")
 @click.option("--template", type=options.FILE, metavar="FILE", help="Your own Jinja template for .tex.")
@@ -31,7 +45,6 @@ from compass._model.venues import VENUES
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if an output is stale.")
 @click.option("--watch", is_flag=True, help="Render again whenever an input changes, until Ctrl-C.")
 @options.force
-@click.option("--list-inputs", is_flag=True, hidden=True)  # For the hook that `init` writes.
 def command(
     inputs: tuple[str, ...],
     outputs: tuple[Path, ...],
@@ -43,7 +56,6 @@ def command(
     check: bool,
     watch: bool,
     force: bool,
-    list_inputs: bool,
     **figure: Any,
 ) -> None:
     """Draw the compass. An INPUT is a description file, - for standard input, or a catalogue name.
@@ -57,7 +69,9 @@ def command(
     from compass._api.rendering import Rendering, suffixes_of
     from compass._readers.description import is_file, read_inputs
 
-    paths = list(dict.fromkeys(outputs)) or [next((Path(i).with_suffix(".tex") for i in inputs if is_file(i)), Path("compass.tex"))]
+    paths = list(dict.fromkeys(outputs)) or [
+        next((Path(i).with_suffix(".tex") for i in inputs if is_file(i)), Path("compass.tex"))
+    ]
     to_stdout = Path("-") in paths
     if watch and (check or "-" in inputs):
         raise click.UsageError("--watch goes with neither --check nor standard input.")
@@ -88,11 +102,8 @@ def command(
         from compass._cli.watch import keep_building
 
         keep_building(build, sources)
-    try:
+    else:
         build()
-    finally:
-        if list_inputs:
-            click.echo("\n".join(map(str, sources())))
 
 
 def _stale(path: Path) -> Problem:

@@ -16,9 +16,10 @@ FONT_SIZES = (5, 6, 7, 8, 9, 10, 12, 14.4, 17.28, 20.74, 24.88)
 """The sizes that Computer Modern has. Any other would bring a font warning."""
 
 # As fractions of the text size.
-_RING = 1.2
-_RING_TO_LABEL = 0.36
-_LABEL_TO_RING = 0.55
+_RING = 1.15
+_RING_TO_LABEL = 0.32
+_LABEL_TO_EDGE = 0.48
+_LABEL_TO_RING = 0.72
 _BETWEEN_LABELS = 0.36
 _WIDE_FONT = 1.2  # Computer Modern's small sizes against Times. A label stays on one line if that would fit too.
 _LEAST_STAR = 0.42  # Of the whole radius.
@@ -31,6 +32,7 @@ class Frame:
     size: float
     unit: float
     """What strokes and markers grow with: 1 at the default width."""
+    edge: float
     star: float
     ring: tuple[float, float]
     """The inner and the outer radius of the slots."""
@@ -86,36 +88,37 @@ def _height(lines: int, size: float) -> float:
 
 
 def _frame(definition: Definition, width: float, size: float) -> Frame:
-    unit, edge = math.sqrt(size / 7 * width / DEFAULT_WIDTH), width / 2 - 0.04 * size
+    unit, edge = math.sqrt(size / 7 * width / DEFAULT_WIDTH), width / 2 - 0.06 * size
     texts: list[Text] = []
     ring = (edge, edge)
     if count := len(definition.measures):
-        depth = _height(2, size) + 0.1 * size
+        depth = _height(2, size) + _LABEL_TO_EDGE * size
         ring = (edge - depth - (_RING_TO_LABEL + _RING) * size, edge - depth - _RING_TO_LABEL * size)
         for index, measure in enumerate(definition.measures):
-            # Labels may reach a little past the circle, but never past the picture's square.
             angle = sector_angle(definition, index + 0.5)
-            lines = _lines(measure, size, _room(edge - depth + 0.5 * size, 0, count, edge, size))
-            inner = edge - depth + (0.3 * size if len(lines) == 1 else 0)
-            texts += _place(lines, angle, inner, count, edge + 0.3 * size, size, square=edge)
+            lines = _lines(
+                measure, size, _room(edge - depth + size / 2, _height(1, size), count, edge - 0.16 * size, size)
+            )
+            inner = edge - depth + (text.LEADING * size / 2 if len(lines) == 1 else 0)
+            texts += _place(lines, angle, inner, count, edge - 0.16 * size, size)
 
     count, clear = len(definition.axes), ring[0] - (_LABEL_TO_RING * size if definition.measures else 0)
     room = _room(clear - _height(2, size) - 0.3 * size, _height(1, size), count, clear + 0.3 * size, size)
     labels = [_lines(axis, size, room) for axis in definition.axes]
     inner = min(_inner_radius(lines, clear, size) for lines in labels)
-    limit = ring[0] - (0.25 * size if definition.measures else 0)
+    limit = ring[0] - (0.35 * size if definition.measures else 0)
     for index, lines in enumerate(labels):
-        texts += _place(lines, axis_angle(definition, index), inner, count, limit, size, square=edge)
+        texts += _place(lines, axis_angle(definition, index), inner, count, limit, size)
 
     star = inner - _marker(unit) - 0.25 * size
     fits = star >= _LEAST_STAR * width / 2 and all(text.width(line.label, size) <= line.room for line in texts)
-    return Frame(definition, width, size, unit, star, ring, tuple(texts), fits)
+    return Frame(definition, width, size, unit, edge, star, ring, tuple(texts), fits)
 
 
 def _room(inner: float, height: float, count: int, limit: float, size: float) -> float:
     """The width of a line of text that stays inside its wedge, and inside the circle `limit`."""
     wedge = 2 * inner * math.tan(math.pi / max(count, 4)) - _BETWEEN_LABELS * size
-    return min(wedge, 2 * math.sqrt(max(0, limit**2 - (inner + height) ** 2))) if height else wedge
+    return min(wedge, 2 * math.sqrt(max(0, limit**2 - (inner + height) ** 2)))
 
 
 def _lines(item: Item, size: float, room: float) -> tuple[Label, ...]:
@@ -127,8 +130,8 @@ def _lines(item: Item, size: float, room: float) -> tuple[Label, ...]:
         return max(text.width(line, size) for line in lines)
 
     options: list[tuple[Label, ...]] = [(item.label,), *text.splits(item)]
-    unbroken = [lines for lines in options if not lines[0].text.endswith("-")]
-    best = min(unbroken or options, key=widest)
+    unbroken = [lines for lines in options if item.label.text.startswith(lines[0].text)]  # No hyphen was added.
+    best = min(unbroken, key=widest)
     return best if widest(best) <= room else min(options, key=widest)
 
 
@@ -138,18 +141,15 @@ def _inner_radius(lines: tuple[Label, ...], clear: float, size: float) -> float:
     return math.sqrt(max(0, clear**2 - half**2)) - _height(len(lines), size)
 
 
-def _place(
-    lines: tuple[Label, ...], angle: float, inner: float, count: int, limit: float, size: float, square: float
-) -> list[Text]:
+def _place(lines: tuple[Label, ...], angle: float, inner: float, count: int, limit: float, size: float) -> list[Text]:
     """Lines across the direction `angle`, from the radius `inner` outwards, upright for the reader."""
     top = (angle + 1e-6) % 360 <= 180 + 2e-6
-    cos, sin = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
     texts = []
     for index, line in enumerate(lines):
         near = inner + (len(lines) - 1 - index if top else index) * text.LEADING * size
-        far = near + _height(1, size)
         room = _room(near, _height(1, size), count, limit, size)
-        room = min(room, *(2 * (square - far * along) / across for along, across in ((cos, sin), (sin, cos)) if across > 1e-6))
         baseline = near + (text.DESCENT if top else text.ASCENT) * size
-        texts.append(Text(line, polar(baseline, angle), size, room, ((angle - 90 if top else angle + 90) + 180) % 360 - 180))
+        texts.append(
+            Text(line, polar(baseline, angle), size, room, ((angle - 90 if top else angle + 90) + 180) % 360 - 180)
+        )
     return texts

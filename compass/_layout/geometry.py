@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from compass._layout.scene import Path, Point, Step
 
@@ -20,10 +21,21 @@ _CORNERS: dict[str, tuple[Point, ...]] = {
     "cross": tuple(
         corner
         for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1))
-        for corner in ((0.92 * x + _ARM * y, 0.92 * y - _ARM * x), (0.92 * x - _ARM * y, 0.92 * y + _ARM * x), (_ARM * (x - y), _ARM * (x + y)))
+        for corner in (
+            (0.92 * x + _ARM * y, 0.92 * y - _ARM * x),
+            (0.92 * x - _ARM * y, 0.92 * y + _ARM * x),
+            (_ARM * (x - y), _ARM * (x + y)),
+        )
     ),
 }
 _FLAT = 0.1  # An arc that bulges less than this is drawn straight, which TeX does three times as fast.
+
+
+class Spot(NamedTuple):
+    """Where a method's shape is drawn, and how large."""
+
+    at: Point
+    radius: float
 
 
 def polar(radius: float, angle: float, origin: Point = CENTER) -> Point:
@@ -43,7 +55,9 @@ def arc(radius: float, start: float, end: float, origin: Point = CENTER) -> tupl
     for angle in (start + index * sweep for index in range(count)):
         first, last = polar(radius, angle, origin), polar(radius, angle + sweep, origin)
         flat = abs(sweep) < 10 and radius * (1 - math.cos(math.radians(sweep) / 2)) < _FLAT
-        steps.append((last,) if flat else (polar(handle, angle + 90, first), polar(handle, angle + sweep - 90, last), last))
+        steps.append(
+            (last,) if flat else (polar(handle, angle + 90, first), polar(handle, angle + sweep - 90, last), last)
+        )
     return tuple(steps)
 
 

@@ -9,6 +9,7 @@ from compass._layout.frame import FONT_SIZES, Frame
 from compass._layout.geometry import marker, polyline
 from compass._layout.paint import TRACK, Paint
 from compass._layout.scene import Layer, Scene
+from compass._layout.text import ASCENT
 from compass._model.colors import Color
 from compass._model.label import Label, Span
 
@@ -36,6 +37,11 @@ class Spacing:
     beside: float
     """Between the picture and a legend at its right."""
 
+    @property
+    def kern(self) -> float:
+        """What TeX must add to one leading, so that the first line is `above` below the picture."""
+        return self.above + ASCENT * self.size - self.leading
+
 
 def spacing(frame: Frame) -> Spacing:
     size = max(s for s in FONT_SIZES if s <= max(frame.size, FONT_SIZES[0]))
@@ -54,12 +60,18 @@ def key_items(paint: Paint, *, not_applicable: bool) -> tuple[LegendItem, ...]:
     names = [level.label for level in definition.levels] or [Label.plain(f"{value:g}") for value in definition.grid]
     length = 9 * paint.frame.unit  # Three dashes.
     line = (polyline([(0, y), (length, y)]),)
-    box = (polyline([(0, -0.08 * size), (0.8 * size, -0.08 * size), (0.8 * size, 0.72 * size), (0, 0.72 * size)], closed=True),)
+    box = (
+        polyline(
+            [(0, -0.08 * size), (0.8 * size, -0.08 * size), (0.8 * size, 0.72 * size), (0, 0.72 * size)], closed=True
+        ),
+    )
     dash = (polyline([(0.22 * size, y + 0.02 * size), (0.58 * size, y + 0.02 * size)]),)
 
     items = [_heading(words["star"])]
     if names[:-1]:
-        items.append(LegendItem(_icon(length + 0.3 * size, size, paint.grid("inner", line, dashed=True)), _listed(names[:-1])))
+        items.append(
+            LegendItem(_icon(length + 0.3 * size, size, paint.grid("inner", line, dashed=True)), _listed(names[:-1]))
+        )
     items.append(LegendItem(_icon(length + 0.3 * size, size, paint.grid("outer", line)), names[-1]))
     if definition.measures:
         filled = _icon(1.1 * size, size, paint.marks("slot", box, _KEY_INK))

@@ -22,13 +22,17 @@ def picture(paint: Paint, methods: Sequence[Method], colors: Sequence[Color]) ->
     for index, (method, color, own) in enumerate(zip(methods, colors, spots, strict=True)):
         name, petals = f"method {index + 1}", star.petals(frame, own)
         reported = [measure for measure, mark in enumerate(method.marks.values()) if mark is True]
-        dashes = [ring.dash(frame, m, index, count) for m, mark in enumerate(method.marks.values()) if mark == NOT_APPLICABLE]
+        dashes = [
+            ring.dash(frame, m, index, count) for m, mark in enumerate(method.marks.values()) if mark == NOT_APPLICABLE
+        ]
         markers = [marker(index, *spot, note=_note(definition, method, axis)) for axis, spot in own.items()]
         slots = [ring.slot(frame, measure, index, count) for measure in reported]
         areas.append((sum(method.levels.values()), paint.area(f"{name}: area", tuple(map(star.area, petals)), color)))
         outlines.append(paint.outline(f"{name}: outline", (*petals, *dashes), color))
         marks.append(paint.marks(f"{name}: marks", (*markers, *slots), color))
-        glyphs.setdefault(glyph_color(color), []).extend(ring.glyph(frame, m, index, count) for m in reported)
+        glyphs.setdefault(glyph_color(color), []).extend(
+            marker(index, *ring.glyph(frame, m, index, count)) for m in reported
+        )
     layers = (
         *(layer for _, layer in sorted(areas, key=lambda pair: -pair[0])),  # Small areas above large ones.
         *background(paint),
@@ -52,9 +56,10 @@ def picture(paint: Paint, methods: Sequence[Method], colors: Sequence[Color]) ->
 def background(paint: Paint) -> tuple[Layer, ...]:
     """What an empty compass shows."""
     frame, definition = paint.frame, paint.frame.definition
+    tracks = tuple(ring.track(frame, index) for index in range(len(definition.measures)))
     return (
         Layer("hub", star.hub(frame), fill=WHITE),
-        Layer("empty slots", tuple(ring.track(frame, index) for index in range(len(definition.measures))), fill=TRACK),
+        Layer("empty slots", tracks, stroke=TRACK, line_width=frame.ring[1] - frame.ring[0]),
         paint.guides("axes and sectors", (*star.hub(frame), *star.spokes(frame), *ring.dividers(frame))),
         paint.grid("inner grid", tuple(star.grid_line(frame, value) for value in definition.grid[:-1]), dashed=True),
         paint.grid("outer grid", (star.grid_line(frame, definition.top),)),

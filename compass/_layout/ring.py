@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from compass._layout.frame import Frame, sector_angle
-from compass._layout.geometry import band, marker, polar, polyline
+from compass._layout.geometry import Spot, arc, band, circle, polar, polyline
 from compass._layout.scene import Path
 
 
@@ -18,12 +18,15 @@ def _span(frame: Frame, measure: int, method: int = 0, methods: int = 1) -> tupl
 
 
 def track(frame: Frame, measure: int) -> Path:
-    return band(*frame.ring, *_span(frame, measure))
+    """The middle line of a sector's slots. One wide stroke costs TeX half of what a filled band would."""
+    radius, (start, end) = sum(frame.ring) / 2, _span(frame, measure)
+    return Path(polar(radius, start), arc(radius, start, end))
 
 
 def dividers(frame: Frame) -> tuple[Path, ...]:
     angles = [sector_angle(frame.definition, index) for index in range(len(frame.definition.measures))]
-    return tuple(polyline([polar(frame.ring[0], a), polar(frame.width / 2 - 0.45 * frame.size, a)]) for a in angles)
+    lines = tuple(polyline([polar(frame.ring[0], angle), polar(frame.edge, angle)]) for angle in angles)
+    return (*lines, circle(frame.edge)) if lines else ()
 
 
 def slot_borders(frame: Frame, measure: int, methods: int) -> list[Path]:
@@ -42,9 +45,9 @@ def _inside(frame: Frame, measure: int, method: int, methods: int) -> tuple[floa
     return middle, (start + end) / 2, min(frame.ring[1] - frame.ring[0], math.radians(end - start) * middle) / 2
 
 
-def glyph(frame: Frame, measure: int, method: int, methods: int) -> Path:
+def glyph(frame: Frame, measure: int, method: int, methods: int) -> Spot:
     radius, angle, half = _inside(frame, measure, method, methods)
-    return marker(method, polar(radius, angle), 0.68 * half)
+    return Spot(polar(radius, angle), 0.68 * half)
 
 
 def dash(frame: Frame, measure: int, method: int, methods: int) -> Path:

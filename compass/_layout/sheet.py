@@ -47,7 +47,11 @@ def _with_legend(figure: Figure, panel: Panel) -> Scene:
         for item in panel.key:  # A heading and its items stay on one line where they can.
             key += [] if item.icon else [[]]
             key[-1].append(item)
-        key = [part for g in key for part in ([g] if _row_width(_row([g], spacing), spacing) <= scene.width else [[i] for i in g])]
+        key = [
+            part
+            for g in key
+            for part in ([g] if _row_width(_row([g], spacing), spacing) <= scene.width else [[i] for i in g])
+        ]
         blocks = [_flow(groups, scene.width, spacing) for groups in ([[item] for item in panel.legend], key)]
         block = _moved(_block(blocks, scene.width, spacing, centred=True), scene.low[0], scene.low[1] - spacing.above)
     return replace(_joined([scene, block]), coordinates=scene.coordinates)
@@ -72,7 +76,7 @@ def _row_width(row: Row, spacing: Spacing) -> float:
 
 
 def _flow(groups: Sequence[Sequence[LegendItem]], width: float, spacing: Spacing) -> list[Row]:
-    """As few rows as can be, and those as even as can be, as TeX would break them."""
+    """As few rows as can be, and those even, with any short one last."""
 
     @cache
     def best(start: int) -> tuple[int, float, list[Row]]:
@@ -82,7 +86,7 @@ def _flow(groups: Sequence[Sequence[LegendItem]], width: float, spacing: Spacing
             slack = width - _row_width(row, spacing)
             if slack >= 0 or end == start + 1:
                 count, cost, rest = best(end)
-                options.append((count + 1, cost + slack**2, [row, *rest]))
+                options.append((count + 1, cost + slack**2 * (0.5 if end == len(groups) else 1), [row, *rest]))
         return min(options, key=lambda option: option[:2])
 
     return best(0)[2]
@@ -112,7 +116,9 @@ def _block(blocks: Sequence[Sequence[Row]], width: float, spacing: Spacing, *, c
 def _joined(scenes: Sequence[Scene]) -> Scene:
     low = min(s.low[0] for s in scenes), min(s.low[1] for s in scenes)
     high = max(s.high[0] for s in scenes), max(s.high[1] for s in scenes)
-    return Scene(low, high, tuple(layer for s in scenes for layer in s.layers), tuple(t for s in scenes for t in s.texts))
+    return Scene(
+        low, high, tuple(layer for s in scenes for layer in s.layers), tuple(t for s in scenes for t in s.texts)
+    )
 
 
 def _moved(scene: Scene, dx: float, dy: float) -> Scene:

@@ -5,20 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import count
-from typing import NamedTuple
 
 from compass._layout.frame import Frame, axis_angle
-from compass._layout.geometry import CENTER, circle, polar, polyline
+from compass._layout.geometry import CENTER, Spot, circle, polar, polyline
 from compass._layout.scene import Path, Point
 
 _SHARE_OF_ARC = 0.8  # The rest keeps the marks of neighbouring axes apart.
 NUDGE = 1.05
 """On a numeric scale a marker steps sideways by this many radii at a time, until it is free."""
-
-
-class Spot(NamedTuple):
-    at: Point
-    radius: float
 
 
 def hub_radius(frame: Frame) -> float:
@@ -59,7 +53,7 @@ def shared_spot(frame: Frame, axis: int, level: float, rank: int, sharing: int) 
         return min(frame.marker, arc * middle / (2 * columns + arc * (depth + 0.5)), 0.48 * spacing / (depth + 1))
 
     best = max(radius_with(rows) for rows in (1, 2, 3))
-    rows = next(rows for rows in (1, 2, 3) if radius_with(rows) >= 0.78 * best)
+    rows = next(rows for rows in (1, 2, 3) if radius_with(rows) >= 0.75 * best)
     radius, columns = radius_with(rows), math.ceil(sharing / rows)
     row, column = divmod(rank, columns)
     distance = middle + 2 * radius * ((0 if outermost else (rows - 1) / 2) - row)

@@ -66,7 +66,7 @@ PALETTE = tuple(map(Color, ("#1F5BB8", "#DD6B10", "#13998A", "#A5274C", "#9D7FE1
 DARK_PALETTE = tuple(map(Color, ("#13429A", "#BC5400", "#0B7F72", "#8A1637", "#8060D0", "#1F1A30")))
 """The same hues above 4.5:1, for venues that ask for it."""
 
-_TOO_CLOSE = 100  # In RGB. A palette colour this near to one that an author chose is used last.
+TOO_CLOSE = 100  # In RGB. A palette colour this near to one that an author chose is used last.
 
 
 def color_of(name: str) -> Color:
@@ -77,5 +77,5 @@ def assign(wishes: Sequence[str | None], palette: Sequence[Color] = PALETTE) -> 
     """A colour for each method of one compass: its own, else the next palette colour that is free."""
     taken = [color_of(wish) for wish in wishes if wish]
     free = [color for color in palette if color not in taken]
-    free.sort(key=lambda color: any(color.distance(other) < _TOO_CLOSE for other in taken))
+    free.sort(key=lambda color: any(color.distance(other) < TOO_CLOSE for other in taken))
     return [color_of(wish) if wish else free.pop(0) for wish in wishes]

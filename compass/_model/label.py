@@ -95,7 +95,7 @@ class Label:
         """TeX that needs no package and defines nothing beyond itself."""
         body = "".join(span.tex for span in self.spans)
         prelude = "".join(definition for command, definition in _PRELUDES.items() if command in body)
-        return f"{{{prelude} {body}}}" if prelude else body
+        return f"{{{prelude}{{}}{body}}}" if prelude else body
 
     @property
     def citations(self) -> list[Citation]:
@@ -144,8 +144,13 @@ def plain_spans(text: str, style: Style, *, gaps: bool = False) -> Iterator[Span
 
 def portable_tex(text: str) -> str:
     """Plain text as TeX that an author would write, with none of our own macros."""
-    tex = "".join(
-        (to_tex(character) or character) if character not in ":;!?'" and character.isascii() else character
-        for character in text
-    )
-    return re.sub(r"\{\\([_${}])\}", r"\\\1", re.sub(r"-(?=-)", "-{}", tex.replace(FONT_SWITCH, "")))
+
+    def spelled(character: str) -> str:
+        tex = to_tex(character) or character
+        if character in ":;!?'" or (FONT_SWITCH in tex and not character.isascii()):
+            return character
+        if character in "_${}":
+            return "\\" + character
+        return r'\texttt{"}' if character == '"' else tex.replace(FONT_SWITCH, "")
+
+    return re.sub(r"-(?=-)", "-{}", "".join(map(spelled, text)))

@@ -12,7 +12,7 @@ from typing import Any
 
 from compass._base.errors import Place, error
 from compass._base.resources import resource
-from compass._model.definition import normal
+from compass._model.definition import DEFAULT, Definition, normal
 from compass._model.schema import catalogue_names
 from compass._readers.document import read_document
 
@@ -51,6 +51,11 @@ def bundled() -> dict[str, Listing]:
     return listings
 
 
+def applies_to(definition: Definition) -> bool:
+    """Whether the catalogue's marks mean the same under this definition."""
+    return DEFAULT in definition.ancestors and len(definition.levels) >= 2
+
+
 def store() -> Path:
     """The one file that holds all synced methods, so that a sync replaces them all or none."""
     from platformdirs import user_data_path
@@ -67,7 +72,16 @@ def synced() -> dict[str, Listing]:
     try:
         if data["version"] == STORE_VERSION:
             return {
-                key: Listing(key, m["label"], m["label"], m["label"], m["source"], dict(m["inner_level"]), dict(m["outer_level"]), False)
+                key: Listing(
+                    key,
+                    m["label"],
+                    m["label"],
+                    m["label"],
+                    m["source"],
+                    dict(m["inner_level"]),
+                    dict(m["outer_level"]),
+                    False,
+                )
                 for key, m in data["methods"].items()
             }
     except (KeyError, TypeError, AttributeError, ValueError):

@@ -66,12 +66,14 @@ def _check_listing_applies(listing: catalogue.Listing, definition: Definition, l
     if not definition.files:
         return
     cleva = read_definition(DEFAULT)
-    if DEFAULT not in definition.ancestors or [v.key for v in definition.levels[:2]] != [v.key for v in cleva.levels]:
+    if not catalogue.applies_to(definition):
         message = f"The marks of {listing.key} are for {DEFAULT}, and {definition.name} does not extend its levels."
         raise error(message, "Give the label and the marks yourself.")
     known = {item.key for item in (*cleva.axes, *cleva.measures)}
     if new := [item.key for item in (*definition.axes, *definition.measures) if item.key not in known]:
-        notice(f"The catalogue says nothing about {', '.join(new)}: there, only your own marks count.", locate(("use",)))
+        notice(
+            f"The catalogue says nothing about {', '.join(new)}: there, only your own marks count.", locate(("use",))
+        )
 
 
 def _ring(

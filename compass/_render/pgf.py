@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from compass._layout.frame import FONT_SIZES
@@ -17,8 +18,12 @@ def point(at: Point) -> str:
     return f"{{{fixed(at[0])}bp}}{{{fixed(at[1])}bp}}"
 
 
-def path(shape: Path, *, stroked: bool = True) -> str:
-    steps = (("\\pgfpathqlineto" if len(step) == 1 else "\\pgfpathqcurveto") + "".join(map(point, step)) for step in shape.steps)
+def path(shape: Path, *, stroked: bool = True, point: Callable[[Point], str] = point) -> str:
+    """A fill closes a path by itself."""
+    steps = (
+        ("\\pgfpathqlineto" if len(step) == 1 else "\\pgfpathqcurveto") + "".join(map(point, step))
+        for step in shape.steps
+    )
     return "\\pgfpathqmoveto" + point(shape.start) + "".join(steps) + "\\pgfpathclose" * (shape.closed and stroked)
 
 
@@ -33,15 +38,16 @@ def color_definitions(scenes: list[Scene]) -> dict[str, str]:
     return {color_name(c): ",".join(fixed(v / 255, 4) for v in c.rgb) for c in colors if c and not c.xcolor}
 
 
-def style(layer: Layer, color: str | None = None) -> str:
-    """`color` is TeX that replaces the layer's own colour."""
+def style(layer: Layer) -> str:
     commands = []
     if layer.fill:
-        commands.append(f"\\pgfsetfillcolor{{{color or color_name(layer.fill)}}}")
+        commands.append(f"\\pgfsetfillcolor{{{color_name(layer.fill)}}}")
     if layer.opacity < 1:
         commands.append(f"\\pgfsetfillopacity{{{fixed(layer.opacity)}}}")
     if layer.stroke:
-        commands.append(f"\\pgfsetstrokecolor{{{color or color_name(layer.stroke)}}}\\pgfsetlinewidth{{{fixed(layer.line_width)}bp}}")
+        commands.append(
+            f"\\pgfsetstrokecolor{{{color_name(layer.stroke)}}}\\pgfsetlinewidth{{{fixed(layer.line_width)}bp}}"
+        )
     if layer.dash:
         commands.append(f"\\pgfsetdash{{{point((layer.dash, layer.dash))}}}{{0pt}}")
     return "".join(commands)
@@ -49,6 +55,10 @@ def style(layer: Layer, color: str | None = None) -> str:
 
 def use(layer: Layer) -> str:
     return "\\pgfusepathq" + "fill" * bool(layer.fill) + "stroke" * bool(layer.stroke)
+
+
+def drawing(layer: Layer) -> str:
+    return style(layer) + "".join(map(path, layer.paths)) + use(layer) if layer.paths else ""
 
 
 def font_size(size: float) -> float:
@@ -67,7 +77,9 @@ def text(line: Text, selected: float) -> str:
     if size != selected:
         body = f"\\fontsize{{{size}}}{{0}}\\selectfont{{}}{body}"
     matrix = "".join(f"{{{fixed(entry, 4)}}}" for entry in (cos, sin, -sin, cos))
-    return f"{matrix}{{{point(line.at)}}}{{{_ANCHORS[line.anchor]}}}{{{fixed(min(line.room / scale, 9999))}bp}}{{{body}}}"
+    return (
+        f"{matrix}{{{point(line.at)}}}{{{_ANCHORS[line.anchor]}}}{{{fixed(min(line.room / scale, 9999))}bp}}{{{body}}}"
+    )
 
 
 def layer_view(layer: Layer) -> dict[str, Any]:
@@ -88,9 +100,8 @@ def scene_view(scene: Scene, size: float) -> dict[str, Any]:
     }
 
 
-def icon(scene: Scene | None, color: str | None = None) -> str:
+def icon(scene: Scene | None) -> str:
     """The arguments of the templates' macro for an item of the legend, less the label."""
     if not scene:
         return "{0bp}{}"
-    drawing = "".join(style(layer, color) + "".join(map(path, layer.paths)) + use(layer) for layer in scene.layers)
-    return f"{{{fixed(scene.width)}bp}}{{{drawing}}}"
+    return f"{{{fixed(scene.width)}bp}}{{{''.join(map(drawing, scene.layers))}}}"

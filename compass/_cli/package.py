@@ -1,0 +1,32 @@
+"""`cleva-compass package`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from compass._cli import options
+
+
+@click.command("package", short_help="Write the LaTeX package, which needs no Python.")
+@click.option("-o", "--output", type=options.FILE, default="cleva-compass.sty", show_default=True)
+@options.definition
+@options.raw_tex
+@options.force
+def command(output: Path, definition: str | None, raw_tex: bool, force: bool) -> None:
+    """Write a LaTeX package with which a manuscript describes and draws its compass by itself.
+
+    \b
+    Example:
+      cleva-compass package -o cleva-compass.sty
+    """
+    from compass._base.errors import Place, error
+    from compass._model.definition import DEFAULT
+    from compass._readers.definition import read_definition
+    from compass._render.package import package_text
+
+    if output.suffix != ".sty" and str(output) != "-":
+        raise error("LaTeX loads packages only from .sty files.", "Use -o cleva-compass.sty.", Place(str(output)))
+    chosen = read_definition(definition or DEFAULT, raw_tex=raw_tex)
+    options.deliver(package_text(chosen), output, inputs=chosen.files, force=force)

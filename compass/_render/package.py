@@ -1,0 +1,113 @@
+"""The LaTeX package: tables of what the layout computes, and TeX that only picks from them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from compass._base.errors import error
+from compass._base.writing import GENERATED
+from compass._layout import legend, parts, picture, star
+from compass._layout.figure import layout
+from compass._layout.geometry import CENTER, SHAPES, Spot, marker
+from compass._layout.paint import LIGHT_COLOR, Paint
+from compass._model.colors import NAMED, PALETTE, TOO_CLOSE, Color
+from compass._model.definition import NO_LEVEL, Definition, Item, normal
+from compass._model.label import Label
+from compass._model.method import Description
+from compass._model.options import Options
+from compass._readers import catalogue
+from compass._render import pgf
+from compass._render.jinja import render_template
+from compass._render.numbers import fixed
+
+_OWN_KEYS = ("color", "label", "cite", "reports", "notapplicable", "n/a", "unreported")
+_METHOD = Color("#000000", "clevamethod")  # Stands for the colour of the method that is being drawn.
+
+
+def package_text(definition: Definition) -> str:
+    if clashes := [axis.key for axis in definition.axes if normal(axis.key) in _OWN_KEYS]:
+        raise error(f"The axis {clashes[0]} has the name of one of the package's own keys.", "Give it another key.")
+    figure = layout(Description(definition, (), Options(), ()), Options())
+    paint, scene = figure.paint, figure.panels[0].scene
+    frame, opaque = paint.frame, Paint(paint.frame, opaque=True)
+    key = legend.key_items(paint, not_applicable=True)
+    return render_template(
+        "package.sty.j2",
+        header=GENERATED,
+        definition=definition,
+        figure=figure,
+        width=frame.width,
+        size=frame.size,
+        scene=pgf.scene_view(scene, figure.spacing.size),
+        colors=pgf.color_definitions([scene, *(item.icon for item in key if item.icon)]) | {"clevaFFFFFF": "1,1,1"},
+        named=NAMED,
+        palette=PALETTE,
+        too_close=TOO_CLOSE,
+        light=LIGHT_COLOR,
+        styles={
+            "area": pgf.style(paint.area("", (), _METHOD)),
+            "opaquearea": pgf.style(opaque.area("", (), _METHOD)),
+            "outline": pgf.style(paint.outline("", (), _METHOD)),
+        },
+        borders={count: pgf.drawing(picture.slot_borders(paint, count)) for count in parts.COUNTS},
+        shapes=[_shape(index) for index in range(len(SHAPES))],
+        icons=[pgf.icon(legend.method_item(paint, index, _METHOD, Label(())).icon) for index in range(len(SHAPES))],
+        key=[{"heading": not item.icon, "icon": pgf.icon(item.icon), "label": item.label.tex} for item in key],
+        axes=[{name: pgf.point(at) for name, at in axis.items()} for axis in parts.axes(frame)],
+        scale_marker=star.scale_marker(frame),
+        spots={name: _spot(spot) for name, spot in parts.spots(frame).items()},
+        slots={
+            name: [pgf.path(slot.area, stroked=False), _spot(slot.glyph), pgf.path(slot.dash)]
+            for name, slot in parts.slots(frame).items()
+        },
+        spellings={
+            "axis": _numbered(definition.axes),
+            "measure": _numbered(definition.measures),
+            "level": {
+                NO_LEVEL: 0,
+                **{str(n): n for n in range(len(definition.levels) + 1)},
+                **_numbered(definition.levels),
+            },
+        },
+        catalogue=_catalogue(definition),
+    )
+
+
+def _spot(spot: Spot) -> str:
+    return f"{pgf.point(spot.at)}{{{fixed(spot.radius)}bp}}"
+
+
+def _shape(index: int) -> str:
+    """A shape of radius 1, which TeX moves and scales."""
+    return pgf.path(
+        marker(index, CENTER, 1),
+        stroked=False,
+        point=lambda at: f"{{\\cleva@x{{{fixed(at[0], 3)}}}}}{{\\cleva@y{{{fixed(at[1], 3)}}}}}",
+    )
+
+
+def _numbered(items: tuple[Item, ...]) -> dict[str, int]:
+    """Only spellings that cannot mean anything to TeX."""
+    pairs = (
+        (normal(spelling), number) for number, item in enumerate(items, 1) for spelling in (item.key, *item.aliases)
+    )
+    return {spelling: number for spelling, number in pairs if spelling.isascii() and spelling.isalnum()}
+
+
+def _catalogue(definition: Definition) -> list[dict[str, Any]]:
+    axes, measures = {axis.key for axis in definition.axes}, {measure.key for measure in definition.measures}
+    return [
+        {
+            "key": listing.key,
+            "spelling": normal(listing.key),
+            "name": Label.plain(listing.name).tex,
+            "label": Label.plain(listing.label).tex,
+            "marks": ", ".join(
+                [
+                    *(f"{key}={level}" for key, level in listing.inner_level.items() if key in axes),
+                    f"reports={{{', '.join(key for key, mark in listing.outer_level.items() if key in measures and mark is True)}}}",
+                ]
+            ),
+        }
+        for listing in (catalogue.bundled().values() if catalogue.applies_to(definition) else ())
+    ]
