@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from compass._base.errors import Place, error, show, suggest
-from compass._layout.plot import WIDTH, plot
-from compass._layout.scene import Scene
 from compass._model.definition import Definition
 from compass._model.label import Label
 from compass._model.method import Description, Method, Origin
@@ -17,6 +15,11 @@ from compass._readers.definition import read_definition
 from compass._readers.results import evaluate
 from compass._render.metrics import data
 
+if TYPE_CHECKING:
+    from compass._layout.scene import Scene
+
+PLOT_WIDTH = 396.0
+"""The 5.5 in of NeurIPS and ICLR."""
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 
 
@@ -43,8 +46,10 @@ def metrics_table(description: Description, format: str, *, per_task: bool = Fal
     return (latex.as_latex if format == "latex" else markdown.as_markdown)(description, per_task)
 
 
-def plot_scene(description: Description, width: float = WIDTH) -> Scene:
+def plot_scene(description: Description, width: float = PLOT_WIDTH) -> Scene:
     """The heat map and the curves of every entry that has scores. `width` is in PostScript points."""
+    from compass._layout.plot import plot
+
     return plot(description.methods, width)
 
 

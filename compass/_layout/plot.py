@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -23,10 +24,10 @@ from compass._model.method import Method
 from compass._model.results import PERCENT, Evaluation
 from compass.metrics._checks import Array
 
-WIDTH = 396.0
-"""The 5.5 in of NeurIPS and ICLR."""
 _WIDTHS = (216, 1440)
-_METHODS, _BLOCKS, _POINTS = 30, 50, 150
+_METHODS, _BLOCKS, _POINTS, _CURVES = 30, 50, 150, 20
+_NAMED = 10
+"""More names would crowd each other. A curve is then known by the step at which its marker stands."""
 _TITLE, _AXIS, _TICK = 9, 8, 7
 _LEFT, _BELOW, _BAR = 28.0, 25.0, 5.0
 _INK, _RULE = Color("#555555"), Color("#DDDDDD")
@@ -38,9 +39,9 @@ class _Canvas:
     layers: list[Layer] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
 
-    def write(self, words: str, at: Point, size: float, **style: object) -> None:
+    def write(self, words: str, at: Point, size: float, **style: Any) -> None:
         label = Label.plain(words)
-        self.texts.append(Text(label, at, size, 1.15 * text.width(label, size), **style))  # type: ignore[arg-type]
+        self.texts.append(Text(label, at, size, 1.15 * text.width(label, size), **style))
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class _Box:
         return polyline([self.at(x0, y0), self.at(x1, y0), self.at(x1, y1), self.at(x0, y1)], closed=True, note=note)
 
 
-def plot(methods: Sequence[Method], width: float = WIDTH) -> Scene:
+def plot(methods: Sequence[Method], width: float) -> Scene:
     shown = [
         (m.label, m.evaluation, m.evaluation.matrix)
         for m in methods
@@ -81,20 +82,29 @@ def plot(methods: Sequence[Method], width: float = WIDTH) -> Scene:
             top -= _TITLE + 1
             canvas.texts.append(Text(line, (2, top + 2), _TITLE, width - 4, anchor="start"))
         start = _LEFT + side + 26 + _BAR + max(text.width(Label.plain(scale.tick_text(v)), _TICK) for v in scale.ticks)
-        end = 12 + 4 * len(str(len(matrix))) + 20 * (width > 300)
-        tasks = _spread(len(matrix), min(20, int(side / (_TICK - 0.5))))
-        for line in text.wrap(Label.plain(_caption(found, len(tasks))), _TICK, width - 24):
-            top -= _TICK + 1.5
-            canvas.texts.append(Text(line, (2, top + 1), _TICK, width - 4, anchor="start", color=_INK))
+        end = 16 + 20 * (width > 300) if len(matrix) <= _NAMED else 8
+        tasks = _spread(len(matrix), _CURVES)
+        top = _small_print(canvas, _caption(found, len(tasks)), top, width)
         top -= side + 8
         _heat_map(canvas, _Box(_LEFT, top, side, side), matrix, scale)
         curves = _Box(start, top, width - start - end, side)
         _score_axis(canvas, curves, scale, _LEFT + side + 18, found)
         _curves(canvas, curves, matrix, tasks, scale, "Task " * (width > 300))
         top -= _BELOW + 9
+    key = "Frames and markers show a task’s score just after its training"
+    if any(not np.isnan(matrix[np.triu_indices(len(matrix), 1)]).all() for _, _, matrix in shown):
+        key += "; dashes show the time before it"
+    top = _small_print(canvas, f"{key}.", top + 7, width)
     names = ", ".join(label.text for label, _, _ in shown)
     about = "A heat map with a row for each step of training and a column for each task, and each task's curve."
-    return Scene((0, top + 9), (width, 0), tuple(canvas.layers), tuple(canvas.texts), {}, f"Scores of {names}", about)
+    return Scene((0, top - 3), (width, 0), tuple(canvas.layers), tuple(canvas.texts), {}, f"Scores of {names}", about)
+
+
+def _small_print(canvas: _Canvas, words: str, top: float, width: float) -> float:
+    for line in text.wrap(Label.plain(words), _TICK, width - 24) if words else ():
+        top -= _TICK + 1.5
+        canvas.texts.append(Text(line, (2, top + 1), _TICK, width - 4, anchor="start", color=_INK))
+    return top
 
 
 def _caption(found: Evaluation, curves: int) -> str:
@@ -105,9 +115,6 @@ def _caption(found: Evaluation, curves: int) -> str:
         parts.append(f"Curves of {curves} of the {found.tasks} tasks.")
     if found.tasks > _POINTS:
         parts[-1] = f"{parts[-1][:-1]}, at one step in {math.ceil(found.tasks / _POINTS)}."
-    parts.append("Frames and markers show the score just after a task’s training.")
-    if found.matrix is not None and not np.isnan(found.matrix[np.triu_indices(found.tasks, 1)]).all():
-        parts[-1] = f"{parts[-1][:-1]}, and dashes the time before it."
     return " ".join(parts)
 
 
@@ -188,7 +195,7 @@ def _curves(canvas: _Canvas, box: _Box, matrix: Array, tasks: list[int], scale: 
     is_few = count <= len(SHAPES)
     colors = PALETTE if is_few else [blend(_ORDERED, k / (len(tasks) - 1)) for k in range(len(tasks))]
     sampled = {*range(0, count, math.ceil(count / _POINTS)), count - 1}
-    ends = [task for task in tasks if not math.isnan(matrix[-1, task])]
+    ends = [task for task in tasks if count <= _NAMED and not math.isnan(matrix[-1, task])]
     heights = dict(zip(ends, _apart([at(0, matrix[-1, task])[1] for task in ends], box), strict=True))
     before, after, marks = [], [], []
     for task, color in zip(tasks, colors, strict=False):

@@ -81,7 +81,7 @@ class Evaluation:
     runs: int = 0
     tasks: int = 0
     unit: str = ""
-    """Of the scores: PERCENT or FRACTION where the file says so, else empty."""
+    """Of the scores: PERCENT where the file says so, else empty."""
     higher_is_better: bool = True
     weighted: bool = False
     """Whether the score on all data seen is weighted by test sizes."""

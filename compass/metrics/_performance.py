@@ -7,7 +7,6 @@ from typing import Literal, overload
 import numpy as np
 
 from compass.metrics._checks import (
-    LARGEST,
     Array,
     Matrix,
     Numbers,
@@ -61,7 +60,7 @@ def omega_all(scores: Matrix, ideal: float, test_sizes: Numbers | None = None, *
 
 def ideal_score(ideal: float) -> float:
     value = number(ideal, ("ideal",))
-    if value < 1 / LARGEST:
+    if value < 1e-30:  # Also keeps the quotient's square from overflowing.
         raise bad(("ideal",), f"Scores cannot be divided by {value:g}.", "Give the offline model's score, above zero.")
     return value
 

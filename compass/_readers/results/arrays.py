@@ -26,7 +26,7 @@ def read(data: Any, place: Place, choice: Choice, locate: Callable[[KeyPath], Pl
             runs.append(matrix_run(scores, place, choice))
         except CompassError as raised:
             raise CompassError(_placed(raised.problems[0], (k,) if is_stack else (), place, locate)) from None
-        if choice.rows != "tasks" and not runs[-1].remarks and len(rows[-1]) < len(rows):
+        if len(rows[-1]) < len(rows):
             runs[-1].defect = f"its last row has {len(rows[-1])} of {len(rows)} scores"
     return runs
 

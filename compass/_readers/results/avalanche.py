@@ -9,7 +9,6 @@ from collections.abc import Collection
 import numpy as np
 
 from compass._base.errors import Place, error, show
-from compass._model.results import FRACTION
 from compass._readers.results.runs import Budget, Figure, Grid, Run
 
 ACCURACY = re.compile(r"Top1_Acc_Exp/eval_phase/([^/]+)_stream/(?:Task\d+/)?Exp([0-9]{1,30})")
@@ -45,7 +44,7 @@ class Record:
 
     def run(self, *, tasks: int = 0, stream: str = "test") -> Run:
         run = self.grid.run(tasks=tasks)
-        run.unit, run.defect = FRACTION, self.defect or run.defect
+        run.defect = self.defect or run.defect
         if stream != "test":
             run.remarks.append(f"These are the scores on the stream {show(stream)}, not on the test stream.")
         if not run.lack():

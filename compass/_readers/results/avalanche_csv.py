@@ -50,7 +50,7 @@ def read(source: Source, choice: Choice) -> list[Run]:
     runs = [record.run() for record in records]
     for run in runs:
         run.is_loss = head == "evalloss"
-        run.unit = unit or ("" if run.is_loss else run.unit)
+        run.unit = unit
         run.remarks += table.remarks()
         if not run.lack() and not (abs(run.scores) > 0).any():
             run.defect = "all its scores are 0, which the logger writes where the metric is not switched on"

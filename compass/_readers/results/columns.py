@@ -39,7 +39,7 @@ class Columns:
         """Whether one of the first lines is such a header, under any delimiter."""
         lines = [line[:2000] for line in source.head.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN]]
         return any(
-            is_header([key(cell) for cell in re.split(delimiters, line)])
+            is_header(list(filter(None, map(key, re.split(delimiters, line)))))
             for line in lines
             if re.search("[a-zA-Z]{3}", line)
             for delimiters in (r"[,;\t|]", r"\s+")

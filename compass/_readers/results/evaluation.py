@@ -167,7 +167,7 @@ def _summary(values: Sequence[float]) -> Value:
 
 def _tidy(value: float) -> float:
     """Without the noise of binary arithmetic, such as −15.000000000000002, 1e-17 and −0.0."""
-    return float(f"{value:.13g}") if abs(value) > 1e-13 else 0.0
+    return float(f"{value:.12g}") if abs(value) > 1e-13 else 0.0
 
 
 def _printed(runs: list[Run], metrics: Mapping[str, Computed]) -> tuple[Printed, ...]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from compass._model.results import FRACTION
 from compass._readers.results import table
 from compass._readers.results.runs import Choice, Run
 from compass._readers.results.source import Source
@@ -21,5 +20,4 @@ def read(source: Source, choice: Choice) -> list[Run]:
     # Only the name tells task-aware from task-agnostic accuracy, and a glob such as acc_* catches both.
     if kind := re.match(r"acc_(ta[wg])", source.path.name):
         runs[0].settings["evaluation"] = kind[1]
-        runs[0].unit = runs[0].unit or FRACTION
     return runs

@@ -50,6 +50,7 @@ _READERS: tuple[tuple[Reader, tuple[str, ...], bool], ...] = (
     (table, ("table",), False),
 )
 _LISTED = 12
+_CHOOSE = 'Choose one with "run" in "scores" (--run N for a bare file).'
 
 
 def read_file(path: Path, choice: Choice) -> list[Run]:
@@ -103,13 +104,19 @@ def select(runs: list[Run], choice: Choice, place: Place) -> list[Run]:
     if not complete:
         fix = "A run needs each task's score just after its training, and after the last step. Use a finished run."
         raise NoCompleteRun(Problem(f"No run is complete: {lacks or 'there are no scores'}.", fix, place))
+    longest = max(runs, key=lambda run: max(run.planned, len(run.scores)))
+    # A run that stopped after two tasks of five looks like a complete run of two.
+    if longest.lack() and all(len(run.scores) < max(longest.planned, len(longest.scores)) for run in complete):
+        listed = _listing([f"{_called(run)}: {describe(run, [])}" for run in complete])
+        message = f"The longest run is incomplete ({_called(longest)}: {longest.lack()}), and the others may be too: {listed}."
+        raise error(message, _CHOOSE, place)
     if len(complete) < len(runs):
         notice(f"{len(runs) - len(complete)} of {len(runs)} runs are incomplete and left out: {lacks}.", place)
     differing = differences(complete)
     if differing or len({len(run.scores) for run in complete}) > 1:
         listed = _listing([f"{_called(run)}: {describe(run, differing)}" for run in complete])
         message = f"The runs are not repeats of one experiment, so they are not averaged: {listed}."
-        raise error(message, 'Choose one with "run" in "scores" (--run N for a bare file).', place)
+        raise error(message, _CHOOSE, place)
     return complete
 
 

@@ -104,7 +104,11 @@ class Frame:
         if first in row.texts:
             return first not in labelled or len(row.texts.keys() - labelled) >= len(numbers)
         # Under a blank corner stands the index, so this row names the columns, say by their numbers of classes.
-        return first > 0 and all(below.filled[:first].any() for below in self.rows[top + 1 : top + 3])
+        index = [below.values[first - 1] for below in self.rows[top + 1 :] if 0 < first <= len(below.values)]
+        is_indexed = (
+            bool(labelled) or np.array_equal(index[: len(numbers)], numbers) or headings.counts(np.array(index))
+        )
+        return first > 0 and len(numbers) > 1 and headings.rises(numbers) and is_indexed
 
     def _cut_bottom(self) -> None:
         """Take off notes and summary rows."""
@@ -134,7 +138,7 @@ class Frame:
         self.columns = np.flatnonzero(used).tolist()
         header = next((row for row in reversed(above) if row.filled.sum() > 1 or row.numbers.size), None)
         titles = len(above)
-        if header:
+        if header and (header.numbers.size < 2 or headings.rises(header.numbers)):
             names = {int(column): header.name(int(column)) for column in np.flatnonzero(header.filled)}
             if len(header.values) == width - 1 and 0 in names and self._is_index(0, ""):
                 names = {column + 1: name for column, name in names.items()}  # R and pandas omit the corner.
@@ -149,12 +153,26 @@ class Frame:
         self.set_aside(len(set(range(width)) - set(self.columns)), "empty column")
 
     def _is_index(self, column: int, name: str) -> bool:
-        if all(column in row.texts for row in self.rows) or headings.is_index(name):
+        if headings.is_group(name) and len({row.name(column) for row in self.rows}) > 1:
+            message = f'The rows differ in "{name}", so they are not the steps of one run.'
+            raise self.source.error(message, "Give each run a file of its own, or use a long table.")
+        if all(column in row.texts for row in self.rows) or headings.is_index(name) or headings.is_group(name):
             return True
         values = np.array([row.values[column] if column < len(row.values) else np.nan for row in self.rows])
+        if self._stands_out(column) and headings.rises(values):
+            return True
         if self.names and not name and column < min(self.names) and len(self.columns) > len(self.rows):
             return True
         return headings.counts(values) and (len(values) > 2 or len(self.columns) > len(values))
+
+    def _stands_out(self, column: int) -> bool:
+        """Whether the column has a name unlike those of the tasks, which are numbered."""
+        tasks = [name for other, name in self.names.items() if other != column and not headings.is_summary(name)]
+        return (
+            column in self.names
+            and headings.are_serial(tasks[-2:])
+            and not headings.are_serial([self.names[column], tasks[-1]])
+        )
 
     def _cut_index(self) -> None:
         while len(self.columns) > 1 and self._is_index(column := self.columns[0], self.names.get(column, "")):
@@ -163,10 +181,15 @@ class Frame:
             self.columns.pop(0)
 
     def _cut_summary_columns(self) -> None:
-        while len(self.columns) > 1 and headings.is_summary(name := self.names.get(self.columns[-1], "")):
-            column = self.columns.pop()
+        while len(self.columns) > 1:
+            column, name = self.columns[-1], self.names.get(self.columns[-1], "")
+            has_numbers = any(column < len(row.values) and not np.isnan(row.values[column]) for row in self.rows)
+            is_remarks = not has_numbers and self._stands_out(column)
+            if not (headings.is_summary(name) or headings.is_index(name) or is_remarks):
+                return
+            self.columns.pop()
             for i, row in enumerate(self.rows):
-                if i + 1 < len(self.columns) and self.columns[i + 1] < len(row.values) <= column:
+                if has_numbers and i + 1 < len(self.columns) and self.columns[i + 1] < len(row.values) <= column:
                     message = f'The row is shorter than the header, so its last value may be a score or "{name}".'
                     raise self.source.error(message, "Write - in the cells that were not measured.", row.line)
             self.aside.append(f'the column "{name}"')
@@ -211,6 +234,9 @@ class Frame:
 
     def _check_headings(self, scores: Array, choice: Choice) -> None:
         names = [self.names.get(column, "") for column in self.columns]
+        if headings.lists_cells(scores):
+            message = "The first columns hold small whole numbers, like the steps and tasks of a long table."
+            raise self.source.error(message, "If they are, add the header step,task,score.")
         if headings.are_shuffled(self.labels[: len(self.rows)], names):
             message = "The rows or columns are not in the order of their numbers."
             raise self.source.error(message, "Sort both in the order of training.")

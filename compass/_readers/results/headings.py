@@ -31,13 +31,36 @@ def is_index(name: str) -> bool:
     return bool(_INDEX.fullmatch(name))
 
 
+def is_group(name: str) -> bool:
+    """Whether a column of this name tells runs or methods apart."""
+    return name.lower() in ("method", "model", "strategy", "approach", "algorithm", "seed", "run")
+
+
 def is_time(name: str) -> bool:
     return bool(_TIME.search(name))
 
 
 def counts(values: Array) -> bool:
-    """Whether these are 0, 1, 2, … or 1, 2, 3, …"""
-    return bool(values.size and values[0] in (0, 1) and (np.diff(values) == 1).all())
+    """Whether these go up by one from 0 or 1, or from the −1 of an untrained model."""
+    return bool(values.size and values[0] in (-1, 0, 1) and (np.diff(values) == 1).all())
+
+
+def rises(values: Array) -> bool:
+    """Whether these are whole numbers in rising order, such as counts of classes."""
+    return bool((values == np.round(values)).all() and (np.diff(values) > 0).all())
+
+
+def lists_cells(scores: Array) -> bool:
+    """Whether this is a long table of two tasks that lacks its header: three or four lines, which can be square."""
+    if len(scores) not in (3, 4) or scores.shape[1] != len(scores):
+        return False
+    pairs = scores[:, -3:-1]
+    return bool(
+        np.isin(pairs, (0, 1, 2)).all()
+        and np.ptp(pairs) == 1
+        and len(np.unique(pairs, axis=0)) == len(pairs)
+        and not np.isin(scores[:, -1], (0, 1)).all()
+    )
 
 
 def are_serial(names: Sequence[str]) -> bool:
@@ -49,13 +72,13 @@ def are_serial(names: Sequence[str]) -> bool:
 def are_shuffled(labels: Sequence[str], names: Sequence[str]) -> bool:
     """Whether numbered rows or columns were sorted backwards or as text (T1, T10, T2), or only one of them was moved.
 
-    The same order on both edges is otherwise a curriculum.
+    Any other order, if it is the same on both edges, is a curriculum.
     """
     edges = [_numbers(labels), _numbers(names)]
     for edge, other in (edges, edges[::-1]):
         if edge != sorted(edge) and (edge == sorted(edge, key=str) or (other and edge != other)):
             return True
-    return edges[0] != sorted(edges[0]) and edges[0] == sorted(edges[0], reverse=True) and not edges[1]
+    return any(len(edge) > 1 and edge == sorted(edge, reverse=True) for edge in edges) and edges[0] != edges[1]
 
 
 def _numbers(names: Sequence[str]) -> list[int]:
@@ -66,7 +89,8 @@ def _numbers(names: Sequence[str]) -> list[int]:
 def ends_in_means(scores: Array) -> bool:
     """Whether the last column is, up to rounding, the mean of each row: of all its cells, or of one triangle."""
     # The corner is left out: where there is also a row of means, it may be blank or follow either.
-    body, last = scores[: scores.shape[1] - 1, :-1], scores[: scores.shape[1] - 1, -1]
+    rows = min(scores.shape[1] - 1, 50)
+    body, last = scores[:rows, :-1], scores[:rows, -1]
     if np.isnan(last).any() or np.isnan(body).all():
         return False
     decimals = next((d for d in range(7) if np.allclose(last, last.round(d), rtol=0, atol=1e-9)), 7)

@@ -27,6 +27,13 @@ def matrix_run(scores: Array, place: Place, choice: Choice) -> Run:
             fix += ' A row of scores before any training belongs in "untrained".'
         raise error(message, fix, place)
     run = Run(scores, place, is_plain=True)
+    if choice.zeros != "measured" and rows > 1 and -1 in (scores[0, -1], scores[-1, 0]):
+        above = ~np.tri(rows, dtype=np.bool_)
+        if not (scores[scores != -1] < 0).any() and any(
+            np.array_equal(scores == -1, half) for half in (above, above.T)
+        ):
+            run.scores = scores = np.where(scores == -1, np.nan, scores)
+            run.remarks.append(f"The triangle of -1 is read as padding, not as scores. {_SET_ZEROS}")
     if choice.rows == "tasks":
         run.scores = scores.T
     elif choice.rows is None and _has_values_above(scores) and not _has_values_above(scores.T):

@@ -60,6 +60,8 @@ class Run:
     figures: list[Figure] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """Notices, which are issued only if the run is used."""
+    planned: int = 0
+    """How many tasks the file shows it to have, where it is too incomplete for a matrix."""
     name: str = ""
     """Such as "run 2", where the file has several."""
 
@@ -138,7 +140,7 @@ class Grid:
             raise too_many_tasks(f"A run of {tasks:,} tasks", place)
         for step in range(tasks):
             if step + first_step not in rows:
-                return Run(np.empty((0, 0)), place, f"step {step + 1} of {tasks} has no scores")
+                return Run(np.empty((0, 0)), place, f"step {step + 1} of {tasks} has no scores", planned=tasks)
         self.budget.spend(tasks * tasks - sum(map(len, rows.values())))
         scores = np.full((tasks + 1, tasks), np.nan)
         for step in range(-1, tasks):

@@ -111,7 +111,7 @@ def scale(scores: Array) -> str:
 
 
 def check_alike(runs: list[Run], higher_is_better: bool, locate: Locator) -> None:
-    """Refuse runs that cannot be averaged."""
+    """Refuse runs that cannot be averaged, and warn where files record different set-ups."""
 
     def refuse(kinds: Mapping[str, Run], what: str, fix: str) -> None:
         if len(kinds) > 1:
@@ -127,5 +127,4 @@ def check_alike(runs: list[Run], higher_is_better: bool, locate: Locator) -> Non
     if differing := formats.differences(recorded):
         other = next(run for run in recorded if run.settings != recorded[0].settings)
         listed = "; ".join(f"{run.where} has {formats.describe(run, differing)}" for run in (recorded[0], other))
-        message = f"The runs are not repeats of one experiment, so they are not averaged: {listed}."
-        raise error(message, "Give each set-up an entry of its own.", locate(("scores",)))
+        warn(f"The runs are averaged, but their set-ups differ: {listed}.", locate(("scores",)))

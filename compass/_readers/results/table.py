@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from compass._base import limits
@@ -56,14 +54,17 @@ def _plain_row(sheet: Sheet, line: int, cells: list[str]) -> Row | None:
     joined = "".join(rest)
     if "_" in joined or not joined.isascii():  # float() would take 1_0.
         return None
+    has_blanks = not all(rest)
     try:
-        values = np.array([float(cell) if cell else math.nan for cell in rest])
+        values = np.fromiter(
+            map(float, [cell or "nan" for cell in rest] if has_blanks else rest), np.float64, len(rest)
+        )
     except ValueError:
         return None
     if (np.abs(values) > LARGEST).any():
         return None
     sheet.note_plain(rest, line)
-    filled = np.array(list(map(bool, rest)), dtype=bool) if "" in rest else np.ones(len(rest), dtype=bool)
+    filled = np.array(list(map(bool, rest)), dtype=bool) if has_blanks else np.ones(len(rest), dtype=bool)
     row = _row(sheet, line, cells[:1])
     row.values, row.filled = np.concatenate([row.values, values]), np.concatenate([row.filled, filled])
     return row

@@ -83,19 +83,24 @@ def _column_width(column: Column) -> float:
     widest = max((cell for cell in column.cells if cell), key=lambda cell: len(str(cell)), default=Cell())
     number = _width(f"{widest.number} {widest.upper}{'–' * bool(widest.upper)}".strip().replace("-", "−"))
     std = 0.8 * _width(f"±{widest.std}") + 2 if widest.std else 0
-    return max(number + std + min(_width(widest.text), _NAME), *map(_width, _heading_lines(column)))
+    return max(
+        number + std + min(_width(widest.text), _NAME),
+        *(_width(line) + std * column.is_symbol for line in _heading_lines(column)),
+    )
 
 
 def _heading_lines(column: Column) -> list[str]:
-    lines = textwrap.wrap(column.heading, 10, break_long_words=False)
-    return [*lines, f"({column.unit})"] if column.unit else lines
+    heading = column.heading + (f" ({column.unit})" if column.unit else "")
+    return textwrap.wrap(heading, max(10, len(heading) // 2 + 3), break_long_words=False)
 
 
 def _heading(column: Column) -> str:
     lines = [Label.plain(line).tex for line in _heading_lines(column)]
     if column.is_symbol:
-        lines[0] = _symbol(column.heading)
-    return lines[0] if len(lines) == 1 else r"\clevastack{" + r"\\".join(f"{{{line}}}" for line in lines) + "}"
+        lines = [_symbol(line) for line in _heading_lines(column)]
+    tex = lines[0] if len(lines) == 1 else r"\clevastack{" + r"\\".join(f"{{{line}}}" for line in lines) + "}"
+    # A heading that is short stands over the means.
+    return tex + (_padding("", column) if column.is_symbol else "")
 
 
 def _symbol(heading: str) -> str:
@@ -115,13 +120,16 @@ def _cell(cell: Cell | None, column: Column) -> str:
         tex = _number(cell.number) + (f"\\,--\\,{_number(cell.upper)}" if cell.upper else "")
         tex += rf"\clevapm{{{_number(cell.std)}}}" if cell.std else ""
         tex = f"{tex}~{words}" if tex and words else tex or words
-    # Padding keeps the means in line where deviations differ in length, or some rows have none.
-    longest = max((other.std for other in column.cells[:200] if other), key=len, default="")
-    if not cell or not cell.std:
-        return tex + (rf"\hphantom{{\clevapm{{{_number(longest)}}}}}" if longest else "")
-    return tex + (
-        rf"\hphantom{{\scriptsize {'0' * (len(longest) - len(cell.std))}}}" if len(longest) > len(cell.std) else ""
-    )
+    return tex + _padding(cell.std if cell else "", column)
+
+
+def _padding(std: str, column: Column) -> str:
+    """Keeps the means in line where deviations differ in length, or some rows have none."""
+    if len(std) >= len(column.longest_std):
+        return ""
+    if not std:
+        return rf"\hphantom{{\clevapm{{{_number(column.longest_std)}}}}}"
+    return rf"\hphantom{{\scriptsize {'0' * (len(column.longest_std) - len(std))}}}"
 
 
 def _number(digits: str) -> str:

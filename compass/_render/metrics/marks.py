@@ -20,9 +20,8 @@ def reason(method: Method, measure: str) -> str:
     metric = next((metric for metric in METRICS.values() if metric.fills == measure), None)
     if metric is None or "scores" not in metric.inputs:
         return f"needs results.{measure}"
-    others = ", single_task, learning_curves, codelength" if measure == "forward_transfer" else ""
     if method.evaluation and method.evaluation.runs:
         why = method.evaluation.left_out[metric.name]
-        why = why.removeprefix("It ") if why.startswith("It needs") else why[0].lower() + why[1:]
-        return f"{why.rstrip('.')}; or give results.{measure}{others}"
-    return f"needs results.scores{' with untrained' if others else ''}; or give results.{measure}{others}"
+        why = why.removeprefix("It ").replace("needs untrained", "needs results.untrained").rstrip(".")
+        return f"{why[0].lower()}{why[1:]}; or give results.{measure}"
+    return f"needs results.{' with '.join(metric.inputs)}, or results.{measure}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,6 +42,10 @@ class Column:
     is_symbol: bool = True
     """Whether the heading is a metric's, in which an underscore starts a subscript."""
 
+    @cached_property
+    def longest_std(self) -> str:
+        return max((cell.std for cell in self.cells if cell), key=len, default="")
+
 
 @dataclass(frozen=True)
 class Table:
@@ -59,7 +64,8 @@ def tables(description: Description, per_task: bool) -> list[Table]:
             units = {given.unit for given in givens if given}
             unit = units.pop() if len(units) == 1 else ""
             cells = tuple(_given_cell(given, with_unit=not unit) if given else None for given in givens)
-            columns.append(Column(measure.label.text, cells, unit, is_symbol=False))
+            is_rival = any(given and given.agrees is False for given in givens)
+            columns.append(Column(measure.label.text + ", given" * is_rival, cells, unit, is_symbol=False))
     found = [Table("Method", tuple(method.label for method, _ in entries), tuple(columns))]
     if per_task:
         found += [table for method, _ in entries if (table := task_table(description, method))]
@@ -118,7 +124,7 @@ def remarks(description: Description, per_task: bool) -> list[str]:
     if len({found.tasks for _, found in scored}) > 1:
         said.append(f"Tasks: {'; '.join(f'{found.tasks} for {method.label.text}' for method, found in scored)}.")
     if per_task and scored:
-        said.append("Final is a task's score after the last task.")
+        said.append("Final is a task’s score after the last task.")
     givens = [
         given
         for _, found in entries

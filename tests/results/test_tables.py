@@ -1,0 +1,238 @@
+"""One matrix, saved in the ways that people save tables, gives the same cells or a message with the cause."""
+
+import io
+import pickle
+import zipfile
+
+import numpy as np
+import pytest
+
+from tests.results.support import cells, read, refusal
+
+FULL = [[60.5, 20, 10], [80, 90, 40], [50, 70, 90]]
+LOWER = [[60.5, None, None], [80, 90, None], [50, 70, 90]]
+CSV = "60.5,20,10\n80,90,40\n50,70,90\n"
+NAMED = "T1,60.5,20,10\nT2,80,90,40\nT3,50,70,90\n"
+GERMAN = "60,5;20;10\n80;90;40\n50;70;90\n"
+
+SILENT = {
+    "csv": CSV,
+    "tabs": CSV.replace(",", "\t"),
+    "blanks": CSV.replace(",", "   "),
+    "comma and blank": CSV.replace(",", ", "),
+    "crlf": CSV.replace("\n", "\r\n"),
+    "cr": CSV.replace("\n", "\r"),
+    "byte-order mark": CSV.encode("utf-8-sig"),
+    "utf-16": CSV.encode("utf-16"),
+    "utf-16 without a mark": CSV.encode("utf-16-be"),
+    "decimal commas": GERMAN,
+    "decimal commas and blanks": GERMAN.replace(";", " "),
+    "quoted decimal commas": '"60,5","20","10"\n"80","90","40"\n"50","70","90"',
+    "sep line": "sep=;\n" + GERMAN,
+    "percent": "60.5%,20%,10 %\n80%,90%,40%\n50%,70%,90%",
+    "savetxt": "6.05e+01 2.0e+01 1.0e+01\n8.0e+01 9.0e+01 4.0e+01\n5.0e+01 7.0e+01 9.0e+01\n",
+    "json": str(FULL),
+}
+SET_ASIDE = {
+    "title": ("Results for seed 1\n\n" + CSV, "1 title line"),
+    "title in Windows-1252": (("Größe – Übersicht\n" + CSV).encode("cp1252"), "1 title line"),
+    "title with a number": ("Seed,1\nDate,2024-01-01\nT1,T2,T3\n" + CSV, "2 title lines"),
+    "title above blanks": ("Accuracy of run 3 on 3 tasks\n" + CSV.replace(",", " "), "1 title line"),
+    "comment": ("# lr = 0.1, 3 tasks\n" + CSV, "1 comment line"),
+    "footer": (CSV + "Exported by hand\n", "the text in line 4"),
+    "empty rows and columns": (",,,,\n,60.5,20,10,\n,,,,\n,80,90,40,\n,50,70,90,\n", "2 empty columns"),
+    "header": ("MNIST,SVHN,CIFAR\n" + CSV, "the header (line 1)"),
+    "numeric header": ("0,1,2\n" + CSV, "the header"),
+    "pandas": (",0,1,2\n0,60.5,20,10\n1,80,90,40\n2,50,70,90\n", "the index (column 1)"),
+    "pandas twice": (",Unnamed: 0,a,b,c\n0,0,60.5,20,10\n1,1,80,90,40\n2,2,50,70,90\n", "the index (column 2)"),
+    "pandas printed": ("      0   1   2\n0  60.5  20  10\n1  80.0  90  40\n2  50.0  70  90\n", "the index"),
+    "R": ('"V1" "V2" "V3"\n"1" 60.5 20 10\n"2" 80 90 40\n"3" 50 70 90\n', "the header"),
+    "bare index": ("1,60.5,20,10\n2,80,90,40\n3,50,70,90\n", "the index"),
+    "classes seen": (",10,20,30\n10,60.5,20,10\n20,80,90,40\n30,50,70,90\n", "the index"),
+    "epochs": ("epoch,T1,T2,T3\n5,60.5,20,10\n10,80,90,40\n15,50,70,90\n", "the index"),
+    "names with blanks": ("Task 1 Task 2 Task 3\nTask 1 60.5 20 10\nTask 2 80 90 40\nTask 3 50 70 90\n", "the index"),
+    "step and tasks": ("step,task 1,task 2,task 3\n" + NAMED, "the header"),
+    "average column": ("a,b,c,Avg.\n60.5,20,10,30.2\n80,90,40,70\n50,70,90,70\n", 'the column "Avg."'),
+    "average row": (NAMED + "Mean,63.5,60,46.7\n", 'the row "Mean" (line 4)'),
+    "remarks": ("T1,T2,T3,Notes\n60.5,20,10,ok\n80,90,40,\n50,70,90,ok\n", 'the column "Notes"'),
+    "unnamed average column": ("60.5,20,10,30.17\n80,90,40,70\n50,70,90,70\n", "last column has no name"),
+    "unnamed average row": (CSV + "63.5,60,46.67\n", "last row has no name"),
+    "both unnamed": ("60.5,20,10,30.2\n80,90,40,70\n50,70,90,70\n63.5,60,46.7,56.7\n", "last row has no name"),
+    "markdown": (
+        "## Scores\n\n| | A | B | C |\n|:--|--:|:-:|---|\n| A | **60.5** | 20 | 10 |\n| B | 80 | __90__ | *40* |\n"
+        "| C | 50 | 70 | `90` |\n",
+        "the header (line 3)",
+    ),
+    "json object": (f'{{"seed": 1, "acc": {FULL}}}', 'Set aside: "seed"'),
+}
+
+
+@pytest.mark.parametrize("name", SILENT)
+def test_spelling_does_not_matter(tmp_path, name):
+    found, said = read(tmp_path, SILENT[name])
+    assert (cells(found), said) == (FULL, "")
+    assert found.unit == ("%" if name == "percent" else "")
+
+
+@pytest.mark.parametrize("name", SET_ASIDE)
+def test_what_is_set_aside_is_said(tmp_path, name):
+    content, words = SET_ASIDE[name]
+    found, said = read(tmp_path, content)
+    assert cells(found) == FULL
+    assert words in said
+
+
+@pytest.mark.parametrize("gap", ["", "-", "--", "—", "NaN", "nan", "NA", "N/A", "#N/A", "null", "None", "?", "0"])
+@pytest.mark.parametrize("row", ["{},{},{}\n", "| {} | {} | {} |\n", "{}\t{}\t{}\n", "{} {} {}\n"])
+def test_spellings_of_missing(tmp_path, gap, row):
+    content = "".join(row.format(*(gap if value is None else value for value in values)) for values in LOWER)
+    assert cells(read(tmp_path, content)[0]) == LOWER
+
+
+def test_nan_in_json_that_python_dumped_is_missing(tmp_path):
+    assert cells(read(tmp_path, "[[60.5, NaN, null], [80, 90], [50, 70, 90]]")[0]) == LOWER
+
+
+def test_two_tasks_are_not_mistaken_for_a_header_or_an_index(tmp_path):
+    assert cells(read(tmp_path, "1,0\n0,1\n")[0]) == [[1, None], [0, 1]]
+    assert cells(read(tmp_path, "0,1\n0.9,0.1\n0.5,0.8\n")[0]) == [[0.9, 0.1], [0.5, 0.8]]
+
+
+def test_a_curriculum_keeps_its_order(tmp_path):
+    assert cells(read(tmp_path, ",T3,T1,T2\nT3,60.5,20,10\nT1,80,90,40\nT2,50,70,90\n")[0]) == FULL
+
+
+REFUSED = {
+    "slip in the middle": (CSV.replace("90,40", "9O,40"), 'r.dat:2: "9O" in column 2 is not a number'),
+    "slip in the first cell": (CSV.replace("60.5", "about 60"), 'r.dat:1: "about 60" in column 1'),
+    "slip in the first row": (CSV.replace("20", "2O"), 'r.dat:1: "2O" in column 2'),
+    "slip in the last row": (CSV.replace("50", "#REF!"), 'r.dat:3: "#REF!" in column 1'),
+    "blank first cell": (CSV.replace("60.5", ""), "task 1 has no score after step 1"),
+    "blank first cell, rising row": (",20,30\n80,90,40\n50,70,90\n", "task 1 has no score after step 1"),
+    "underscore": (CSV.replace("70", "7_0"), "not a number"),
+    "infinity": (CSV.replace("70", "inf"), "infinite"),
+    "overflow": (CSV.replace("70", "1e999"), "infinite"),
+    "deviation": (CSV.replace("70", "70 ± 1"), "one file a run"),
+    "cut at a line": ("60,20,10\n80,90,40\n", "not square"),
+    "cut in a line": ("60,20,10\n80,90,40\n50,70", "task 3 has no score"),
+    "cut, square with its header": ("0,1,2\n60,20,10\n80,90,40\n", "not square"),
+    "cut, with a named empty task": ("T1,T2,T3\n60,,\n80,90,\n", "not square"),
+    "square with its index": ("0,60,20\n1,80,90\n2,50,70\n", "not square"),
+    "untrained row and index": ("-1,10,10\n0,60,20\n1,80,90\n", '"untrained"'),
+    "aborted": ("0.600000\t0.000000\n0.000000\t0.000000\n", "aborted"),
+    "matrix of forgetting": ("0.000000\t0.000000\n0.100000\t0.000000\n", "matrix of forgetting"),
+    "methods by tasks": ("method,T1,T2\nER,60,70\nEWC,50,80\n", "not the steps of one run"),
+    "long table without header": ("1,1,60\n2,1,80\n2,2,90\n", "step,task,score"),
+    "average moved left": ("T1 T2 T3 Avg\n60 60\n80 90 85\n50 70 90 70\n", "shorter than the header"),
+    "hole among blanks": ("60 20 10\n80    40\n50 70 90\n", "blanks do not show"),
+    "sorted as text": ("T1,T10,T2\n" + CSV, "not in the order"),
+    "rows backwards": ("T3,50,70,90\nT2,80,90,40\nT1,60,20,10\n", "not in the order"),
+    "columns are steps": ("after 1,after 2,after 3\n" + CSV, '"rows"'),
+    "two decimal marks": ("0,6;0.2\n0,5;0,9\n", "one decimal mark"),
+    "thousands or decimals": ("1,234\t1,100\n1,200\t1,900\n", "decimals or thousands"),
+    "some percent signs": ("60%,0.2\n50%,90%\n", "no percent sign"),
+    "prose": ("Dear reader,\nthese are no scores.\n", "known format"),
+    "binary": (bytes(range(1, 256)) + b"\0" * 9, "known format"),
+    "empty": ("\n", "empty"),
+    "pickle": (pickle.dumps(FULL), "pickle"),
+    "old pickle": (pickle.dumps(FULL, 0), "pickle"),
+    "json cut short": ("[[1, 2],\n[3,", "r.dat:2:4: This is not JSON"),
+    "json text": ('[[1], [2, "x"]]', '[1][1]: "x" is not a number'),
+    "json with two matrices": ('{"a": [[1]], "b": [[2]]}', "one of: a, b"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_is_not_understood_is_refused(tmp_path, name):
+    content, words = REFUSED[name]
+    assert words in refusal(tmp_path, content)
+
+
+def long(first_step, first_task, row="{step},{task},{score}"):
+    lines = [(i + first_step, j + first_task, FULL[i][j]) for j in range(3) for i in range(3)]
+    return "".join(row.format(step=step, task=task, score=score) + "\n" for step, task, score in lines)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "step,task,score\n" + long(0, 0),
+        "step,task,score\n" + long(1, 1),
+        "step,task,score\n" + long(1, 0),
+        "My runs\nAccuracy (%);Eval task;After task\n" + long(1, 1, "{score};T{task};T{step}").replace(".", ","),
+        ",step,task,acc,loss\n" + long(0, 0, "7,{step}.0,{task},{score},0.3"),
+        "| step | task | f1 |\n|---|---|---|\n" + long(1, 1, "| {step} | {task} | **{score}** |"),
+    ],
+)
+def test_long_tables(tmp_path, content):
+    assert cells(read(tmp_path, content)[0]) == FULL
+
+
+def test_a_long_table_s_step_before_the_first_task_is_the_untrained_model(tmp_path):
+    found, _ = read(tmp_path, "step,task,score\n0,1,10\n0,2,10\n0,3,10\n" + long(1, 1))
+    assert found.metrics["forward_transfer"].value.mean == 20
+
+
+def test_a_long_table_s_runs_are_averaged_only_if_they_repeat_one_experiment(tmp_path):
+    table = "seed,lr,step,task,score\n1,0.1,1,1,60\n2,{},1,1,80\n"
+    assert read(tmp_path, table.format(0.1))[0].metrics["average_performance"].per_run == (60, 80)
+    assert "run 2 (line 3): 1 task, lr 0.5" in refusal(tmp_path, table.format(0.5))
+    assert cells(read(tmp_path, table.format(0.5), run=2)[0]) == [[80]]
+    assert "no run 3" in refusal(tmp_path, table.format(0.5), run=3)
+
+
+def test_a_column_of_losses_is_read_as_losses(tmp_path):
+    found, said = read(tmp_path, "step,task,acc,loss\n1,1,9,0.2\n2,1,9,0.9\n2,2,9,0.3\n", head="loss")
+    assert found.metrics["forgetting"].value.mean == 0.7
+    assert "lower is read as better" in said
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("1,1,60\n1,1,70\n", "r.dat:3: Step 1, task 1 already has the score 60"),
+        (long(0, 1), "step 0 is ambiguous"),
+        ("1,mnist,60\n", "not a whole number"),
+        ("1,1,60\n2,1\n", "has 2 cells"),
+        ("100,1,60\n200,1,50\n200,2,90\n", "step 1 of 200 has no scores"),
+    ],
+)
+def test_bad_long_tables(tmp_path, rows, words):
+    assert words in refusal(tmp_path, "step,task,score\n" + rows)
+
+
+def saved(save, *arrays, **named):
+    stream = io.BytesIO()
+    save(stream, *arrays, **named)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        saved(np.save, np.array(FULL)),
+        saved(np.save, np.asfortranarray(FULL, dtype=">f4")),
+        saved(np.save, np.array([FULL, FULL])),
+        saved(np.savez_compressed, acc=FULL, seeds=[1, 2]),
+    ],
+    ids=["npy", "fortran", "runs", "npz"],
+)
+def test_numpy_files(tmp_path, content):
+    assert cells(read(tmp_path, content)[0]) == FULL
+
+
+def test_an_archive_with_several_matrices_needs_a_head(tmp_path):
+    content = saved(np.savez, acc=FULL, loss=np.ones((3, 3)))
+    assert "one of: acc, loss" in refusal(tmp_path, content)
+    assert cells(read(tmp_path, content, head="acc")[0]) == FULL
+
+
+def test_bad_numpy_files(tmp_path):
+    assert "pickled" in refusal(tmp_path, saved(np.save, np.array([[{}]])))
+    assert "cut short" in refusal(tmp_path, saved(np.save, np.array(FULL))[:-3])
+    assert "shape (3,)" in refusal(tmp_path, saved(np.save, np.ones(3)))
+    assert "More data follows" in refusal(tmp_path, 2 * saved(np.save, np.array(FULL)))
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("xl/workbook.xml", "")
+    assert "as CSV" in refusal(tmp_path, stream.getvalue())
