@@ -37,6 +37,7 @@ def test_gem_s_figures_are_explained_only_where_its_convention_gives_them(tmp_pa
 def test_a_gem_file_that_is_cut_or_turned_is_refused(tmp_path):
     assert "r.dat:4: The row has 2 scores" in refusal(tmp_path, s.GEM.replace(" 0.4000", ""))
     assert "not square" in refusal(tmp_path, s.GEM.replace("0.5000 0.7000 0.9000\n", ""))
+    assert "in percent" in refusal(tmp_path, s.GEM.replace("0.1000 0.1000 0.1000", "10 10 10"))
     assert "second run" in refusal(tmp_path, s.GEM + "\n|\n")
     assert 'Leave out "rows"' in refusal(tmp_path, s.GEM, rows="tasks")
 

@@ -151,7 +151,7 @@ def test_the_table_compiles_fits_a_column_and_leaves_no_trace(tmp_path, preamble
     with pdfplumber.open(tmp_path / "doc.pdf") as pdf:
         text = "".join(character["text"] for character in pdf.pages[0].chars)
     assert "71.0±1.4" in text
-    assert "−14.0±1.4" in text
+    assert "−14.5±0.7" in text
 
 
 def test_a_cited_label_and_a_long_table_compile(tmp_path):

@@ -31,7 +31,7 @@ def read(source: Source, choice: Choice) -> list[Run]:
     records: list[Record] = []
     drops: dict[int, float] = {}
     previous = math.inf
-    for line, cells in table.rows():
+    for line, cells in table.rows(step_at, task_at):
         task = table.index(cells, task_at, line)
         step = table.index(cells, step_at, line, missing=-1)
         if step < previous or (step <= 0 and records[-1].grid.has(step, task)):

@@ -45,19 +45,21 @@ class Columns:
             for delimiters in (r"[,;\t|]", r"\s+")
         )
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
+    def rows(self, *indices: int) -> Iterator[tuple[int, list[str]]]:
+        """The lines that hold a score. `indices` are the columns of the step and the task."""
         width = len(self.keys)
         for line, cells in self._rows:
-            if not cells[0][:1].isdigit():
+            if len(cells) != width or not all(cells[column].isdigit() for column in indices):
                 filled = [text for cell in cells if (text := clean(cell))]
                 if not filled:
                     self._count("empty row")
                     continue
-                if [key(cell) for cell in cells] == self.keys:
+                if filled[0] in self.names and [key(cell) for cell in cells] == self.keys:
                     self._count("repeated header")
                     continue
                 is_note = len(filled) == 1 and self.sheet.number(filled[0], line) is None
-                if is_note or (headings.is_summary(filled[0]) and len(filled[0]) < 15):
+                labels = [clean(cells[column]) or filled[0] for column in indices if column < len(cells)]
+                if is_note or any(map(headings.is_summary, labels)):
                     self._count("line of text or summary")
                     continue
             if len(cells) != width:

@@ -108,7 +108,7 @@ def select(runs: list[Run], choice: Choice, place: Place) -> list[Run]:
     # A run that stopped after two tasks of five looks like a complete run of two.
     if longest.lack() and all(len(run.scores) < max(longest.planned, len(longest.scores)) for run in complete):
         listed = _listing([f"{_called(run)}: {describe(run, [])}" for run in complete])
-        message = f"The longest run is incomplete ({_called(longest)}: {longest.lack()}), and the others may be too: {listed}."
+        message = f"The longest run is incomplete ({_called(longest)}: {longest.lack()}), as may be {listed}."
         raise error(message, _CHOOSE, place)
     if len(complete) < len(runs):
         notice(f"{len(runs) - len(complete)} of {len(runs)} runs are incomplete and left out: {lacks}.", place)

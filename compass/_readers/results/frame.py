@@ -59,6 +59,8 @@ class Frame:
 
     def scores(self, choice: Choice) -> Array:
         if not any(row.numbers.size for row in self.rows):
+            for line, text in ((row.line, text) for row in self.rows for text in row.texts.values() if "±" in text):
+                raise CompassError(not_a_number(self.source, text, line, "in this line"))
             raise self.unknown(self.source)
         above = self._cut_top()
         self._cut_bottom()

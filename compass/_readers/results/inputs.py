@@ -74,8 +74,6 @@ def _per_run(key: str, written: Any, runs: list[Run]) -> list[Array]:
 
 
 def _check_unit(key: str, values: Array, run: Run, locate: Locator) -> None:
-    if np.isnan(values).all():
-        return
     ours, theirs = run.unit or scale(run.scores), scale(values)
     fix = "Write it in the unit of the scores."
     if (ours, theirs) == (FRACTION, PERCENT):

@@ -21,8 +21,11 @@ def recognises(source: Source) -> bool:
     return bool(re.match(r'\s*(?:\[\s*(?:[\[\]{"]|[-\d.eE]+\s*[,\]])|\{\s*["}])', source.head))
 
 
-def load(source: Source) -> Any:
-    text = read_text(source.path, JSON_BYTES)
+def _load(source: Source) -> Any:
+    if source.size > JSON_BYTES:
+        message = f"The file is over the limit of {JSON_BYTES / 1e6:g} MB for JSON."
+        raise source.error(message, "Save the scores alone, as .npy or CSV.")
+    text = read_text(source.path, source.size)
     if text.count("[") + text.count("{") + text.count(":") > _CONTAINERS or text.count(",") > _VALUES:
         raise source.error("The file holds too many values to read as JSON.", "Save the scores alone, as .npy or CSV.")
 
@@ -46,7 +49,7 @@ def load(source: Source) -> Any:
 
 
 def read(source: Source, choice: Choice) -> list[Run]:
-    data = load(source)
+    data = _load(source)
     if avalanche_dict.is_metrics_dict(data):
         return avalanche_dict.read(data, source.place, choice)
     if choice.format == "avalanche":
@@ -55,9 +58,9 @@ def read(source: Source, choice: Choice) -> list[Run]:
         if choice.head:
             raise source.error("The file holds one unnamed set of scores.", 'Leave out "head" (--head).')
         return arrays.read(data, source.place, choice)
-    name = arrays.choose(matrix_names(data), choice.head, source.place)
+    name = arrays.choose(_matrix_names(data), choice.head, source.place)
     return arrays.remark_on_choice(arrays.read(data[name], source.place, choice), name, list(data))
 
 
-def matrix_names(data: dict[str, Any]) -> list[str]:
+def _matrix_names(data: dict[str, Any]) -> list[str]:
     return [name for name, value in data.items() if isinstance(value, list) and value and isinstance(value[0], list)]

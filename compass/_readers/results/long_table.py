@@ -60,7 +60,7 @@ def read(source: Source, choice: Choice) -> list[Run]:
     groups: dict[tuple[str, ...], _Group] = {}
     steps: set[int] = set()
     tasks: set[int] = set()
-    for line, cells in table.rows():
+    for line, cells in table.rows(step_at, task_at):
         step, task = table.index(cells, step_at, line, missing=-1), table.index(cells, task_at, line)
         name = tuple(clean(cells[i]) for i in run_at)
         if (group := groups.get(name)) is None:
@@ -99,8 +99,8 @@ def _score_column(table: Columns, head: str | None, taken: set[int]) -> int:
         found = free[0]
     if found not in free or found is None or table.keys.count(table.keys[found]) > 1:
         message = f"No single column is named {show(head or 'score')}."
-        names = ", ".join(table.names[i] for i in free) or "the column that you add"
-        raise table.source.error(message, f'Set "head" (--head) to the column of scores: {names}.')
+        names = ", ".join(table.names[i] for i in free)
+        raise table.source.error(message, f'Set "head" (--head) to one of: {names}.' if names else "Add it.")
     return found
 
 

@@ -104,8 +104,10 @@ def _read_files(files: list[Path], choice: Choice) -> list[Run]:
     return runs
 
 
-def scale(scores: Array) -> str:
+def scale(scores: Array | None) -> str:
     """What accuracies of this size would be. Between 1 and 2, a reward or ratio is likelier than either."""
+    if scores is None or np.isnan(scores).all():
+        return ""
     low, high = float(np.nanmin(scores)), float(np.nanmax(scores))
     return "" if low < 0 or high > 100 or 1 < high < 2 or high == 0 else FRACTION if high <= 1 else PERCENT
 
@@ -123,6 +125,10 @@ def check_alike(runs: list[Run], higher_is_better: bool, locate: Locator) -> Non
     units = {run.unit or (scale(run.scores) if higher_is_better else ""): run for run in runs[::-1]}
     names = {FRACTION: "fractions", PERCENT: "percent"}
     refuse({names[unit]: run for unit, run in units.items() if unit}, "mix units", "Convert them to one unit.")
+    for run in runs if higher_is_better else ():
+        if (scale(run.scores), scale(run.untrained)) == (FRACTION, PERCENT):
+            message = "The scores before any training are in percent, and the others are fractions."
+            raise error(message, "Convert them to one unit.", run.place)
     recorded = [run for run in runs if run.settings]
     if differing := formats.differences(recorded):
         other = next(run for run in recorded if run.settings != recorded[0].settings)

@@ -13,6 +13,8 @@ from compass._readers.results.source import Source
 from compass.metrics._checks import LARGEST
 
 _MOST_ROWS = limits.TASKS + 100
+_MOST_WORDS = 5 * _MOST_ROWS
+"""Room for a header, an index and a column of remarks. More text than that is some other kind of file."""
 
 
 def recognises(source: Source) -> bool:
@@ -22,16 +24,17 @@ def recognises(source: Source) -> bool:
 def read(source: Source, choice: Choice) -> list[Run]:
     sheet = Sheet(source)
     rows: list[Row] = []
-    empty = 0
+    empty = words = 0
     for line, cells in sheet.rows():
         row = _plain_row(sheet, line, cells) or _row(sheet, line, cells)
         if not row.filled.any():
             empty += 1
             continue
         rows.append(row)
+        words += len(row.texts)
+        if words > _MOST_WORDS or (len(rows) > _MOST_ROWS and not row.numbers.size):
+            raise Frame.unknown(source)
         if len(rows) > _MOST_ROWS:
-            if sum(bool(row.texts.keys() - {0}) for row in rows) > len(rows) / 2:
-                raise Frame.unknown(source)
             raise too_many_tasks("The number of rows", source.at(line))
 
     frame = Frame(source, rows, aligned=sheet.delimiter != " ")

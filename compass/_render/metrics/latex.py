@@ -6,36 +6,54 @@ import math
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from compass._base.writing import GENERATED
 from compass._layout import text
 from compass._model.label import Label
 from compass._model.method import Description
+from compass._model.venues import VENUES
 from compass._render.jinja import render_template
 from compass._render.metrics.tables import Cell, Column, Table, definitions, remarks, tables
 from compass._render.numbers import fixed
 
-# Points. Widths are estimated for the narrowest common column and for Computer Modern at 8 pt, which is wide.
+# Points. Widths are estimated for Computer Modern at 8 pt, which is wide. Without a venue, the line is 3.25 in.
 _LINE, _GAP, _SIZE, _WIDER = 234.0, 7.0, 8.0, 1.17
-_LABEL, _CITATION, _NAME = 78.0, 70.0, 90.0
+_LABEL, _CITATION, _NAME = 64.0, 70.0, 90.0
 _ROWS = 45
 """A tabular does not break across pages, so a longer one is cut."""
 
 
 def as_latex(description: Description, per_task: bool) -> str:
-    parts = [part for table in tables(description, per_task) for part in _tabulars(table)]
-    notes = [f"{_symbol(heading)}: {_words(meaning)}." for heading, meaning in definitions(description)]
+    venue = VENUES.get(description.options.venue or "")
+    inches = (venue.column_width or venue.text_width) if venue else None
+    line = 72 * inches if inches else _LINE
+    parts = [
+        part
+        for table in tables(description, per_task)
+        for half in _halves(table, line)
+        for part in _tabulars(half, line)
+    ]
+    notes = [f"{_symbol(heading)}:~{_words(meaning)}." for heading, meaning in definitions(description)]
     notes += [Label.plain(remark).tex for remark in remarks(description, per_task)]
     return render_template("metrics.tex.j2", generated=GENERATED, tabulars=parts, notes=notes)
 
 
-def _tabulars(table: Table) -> list[dict[str, Any]]:
+def _halves(table: Table, line: float) -> list[Table]:
+    """In a table of many panels the given values go apart, as one wide column would widen all those above it."""
+    computed, given = (tuple(c for c in table.columns if c.is_symbol is kind) for kind in (True, False))
+    if table.title or not (computed and given) or len(_panels(table.columns, line - _LABEL)) <= 2:
+        return [table]
+    return [replace(table, columns=computed), replace(table, columns=given)]
+
+
+def _tabulars(table: Table, line: float) -> list[dict[str, Any]]:
     natural = max(_width(label.text) + _CITATION * bool(label.citations) for label in table.labels)
     natural = max(natural, _width(table.corner))
-    panels = _panels(table.columns, min(natural, _LABEL))
-    room = _LINE - _needed(panels)
-    first = "l" if natural <= room else f"p{{{fixed(max(room, 40) / _LINE)}\\linewidth}}"
+    panels = _panels(table.columns, line - min(natural, _LABEL))
+    room = line - _needed(panels)
+    first = "l" if natural <= room else f"p{{{fixed(max(room, 40) / line)}\\linewidth}}"
     count = max(map(len, panels))
     step = max(1, _ROWS // len(panels) - 2)
     return [
@@ -59,12 +77,12 @@ def _panel(table: Table, columns: Sequence[Column], rows: range, count: int) -> 
     }
 
 
-def _panels(columns: Sequence[Column], label: float) -> list[Sequence[Column]]:
-    """The fewest panels, of about the same number of columns, that fit beside the labels."""
+def _panels(columns: Sequence[Column], room: float) -> list[Sequence[Column]]:
+    """The fewest panels, of about the same number of columns, that fit into `room`."""
     for count in range(1, len(columns)):
         size = math.ceil(len(columns) / count)
         panels = [columns[start : start + size] for start in range(0, len(columns), size)]
-        if label + _needed(panels) <= _LINE:
+        if _needed(panels) <= room:
             return panels
     return [[column] for column in columns] or [[]]
 
