@@ -64,6 +64,12 @@ def test_avalanche_s_restarts_are_separate_runs(tmp_path, start, write):
     assert "run 1 (line" in refusal(tmp_path, start + write(LOWER[:2]) + write(LOWER))
 
 
+def test_each_run_of_an_avalanche_log_keeps_its_own_baseline(tmp_path):
+    log = "".join(s.avalanche_eval([baseline] * 3) + s.avalanche_log(MATRIX) for baseline in (0.1, 0.2))
+    assert read(tmp_path, log)[0].metrics["forward_transfer"].per_run == (0.2, 0.1)
+    assert "two different scores" in refusal(tmp_path, s.avalanche_log(MATRIX) + s.avalanche_eval([0.3] * 3))
+
+
 def test_two_streams_in_avalanche_s_csv_are_not_mixed(tmp_path):
     rows = "0,0,0.5,1,0\n0,0,0.6,1,0\n0,1,0.4,1,0\n1,1,0.8,1,0\n0,1,0.3,1,0\n1,1,0.7,1,0\n"
     assert "two different scores" in refusal(tmp_path, s.AVALANCHE_HEADER + rows, run=2)

@@ -49,6 +49,7 @@ SET_ASIDE = {
     "R": ('"V1" "V2" "V3"\n"1" 60.5 20 10\n"2" 80 90 40\n"3" 50 70 90\n', "the header"),
     "bare index": ("1,60.5,20,10\n2,80,90,40\n3,50,70,90\n", "the index"),
     "classes seen": (",10,20,30\n10,60.5,20,10\n20,80,90,40\n30,50,70,90\n", "the index"),
+    "classes seen, printed": ("    10 20 30\n10 60.5 20 10\n20 80 90 40\n30 50 70 90\n", "the index"),
     "epochs": ("epoch,T1,T2,T3\n5,60.5,20,10\n10,80,90,40\n15,50,70,90\n", "the index"),
     "names with blanks": ("Task 1 Task 2 Task 3\nTask 1 60.5 20 10\nTask 2 80 90 40\nTask 3 50 70 90\n", "the index"),
     "step and tasks": ("step,task 1,task 2,task 3\n" + NAMED, "the header"),
@@ -98,6 +99,11 @@ def test_two_tasks_are_not_mistaken_for_a_header_or_an_index(tmp_path):
     assert cells(read(tmp_path, "0,1\n0.9,0.1\n0.5,0.8\n")[0]) == [[0.9, 0.1], [0.5, 0.8]]
 
 
+@pytest.mark.parametrize("content", ["0.9", "T1\n0.9\n", ",0\n0,0.9\n", "step,T1\n1,0.9\n"])
+def test_one_task(tmp_path, content):
+    assert cells(read(tmp_path, content)[0]) == [[0.9]]
+
+
 def test_a_curriculum_keeps_its_order(tmp_path):
     assert cells(read(tmp_path, ",T3,T1,T2\nT3,60.5,20,10\nT1,80,90,40\nT2,50,70,90\n")[0]) == FULL
 
@@ -132,6 +138,13 @@ REFUSED = {
     "two decimal marks": ("0,6;0.2\n0,5;0,9\n", "one decimal mark"),
     "thousands or decimals": ("1,234\t1,100\n1,200\t1,900\n", "decimals or thousands"),
     "some percent signs": ("60%,0.2\n50%,90%\n", "no percent sign"),
+    "a number in a log": ("Files verified\nTask  0\n", "known format"),
+    "cut, with an empty data set": ("MNIST,SVHN,CIFAR\n60,,\n80,90,\n", "not square"),
+    "a step logged twice": ("0,60,0,0\n1,80,90,0\n1,80,90,0\n2,50,70,90\n", "repeated or a lacking line"),
+    "a step logged twice, with a header": (",0,1\n0,60,0\n0,60,0\n1,80,90\n", "not square"),
+    "cut, under counts of classes": ("10,20,30\n60,20,10\n80,90,40\n", "not square"),
+    "cut, under two numbers": ("1,2\n60.5,20\n", "first row looks like"),
+    "hole in the first row among blanks": ("60    10\n80 90 40\n50 70 90\n", "blanks do not show"),
     "prose": ("Dear reader,\nthese are no scores.\n", "known format"),
     "binary": (bytes(range(1, 256)) + b"\0" * 9, "known format"),
     "empty": ("\n", "empty"),

@@ -37,7 +37,7 @@ def read(source: Source, choice: Choice) -> list[Run]:
             if step >= limits.TASKS:
                 raise too_many_tasks(f"The index {step:,}", source.at(number))
             if step < log.step or (step == log.step == 0 and log.records):
-                logs.append(_Log(budget, number))
+                logs.append(log.restart(number))
             logs[-1].start_training(step)
 
     stream = choose_stream({stream for log in logs for stream, _ in log.records}, choice.head, source.place)
@@ -56,6 +56,8 @@ class _Log:
         self.is_training = self.has_trained = False
         self.records: dict[tuple[str, bool], Record] = {}
         self.pending: dict[tuple[str, int], float] = {}
+        self.repeated: dict[tuple[str, int], tuple[float, int]] = {}
+        """A second evaluation after this step. If a restart follows, it was that of the next run's untrained model."""
         budget.spend(runs=1)
 
     def add(self, source: Source, line: str, number: int) -> None:
@@ -70,15 +72,35 @@ class _Log:
                     raise too_many_tasks(f"The index {task:,}", source.at(number))
                 self.pending[stream, task] = value
             else:
-                self._record(stream, inside=False).put(self.step, task, value, number)
-        elif not self.is_training and (summary := SUMMARY.search(name)) and (summary[2], False) in self.records:
+                record = self._record(stream, inside=False)
+                if self.step >= 0 and record.grid.has(self.step, task) and (stream, task) not in self.repeated:
+                    self.repeated[stream, task] = (value, number)
+                else:
+                    record.put(self.step, task, value, number)
+        elif (
+            not (self.is_training or self.repeated)
+            and (summary := SUMMARY.search(name))
+            and (summary[2], False) in self.records
+        ):
             printed = self.records[summary[2], False].printed
             if summary[3] in (None, "/Task000"):
                 printed[summary[1]] = (self.step, logged_number(source, text, number, "after the equals sign"))
             else:
                 printed.pop(summary[1], None)  # With task labels there is one figure a label, and none for all.
 
+    def restart(self, line: int) -> _Log:
+        log = _Log(self.budget, line)
+        log.repeated, self.repeated = self.repeated, {}
+        log.pending = {} if self.has_trained else self.pending
+        return log
+
+    def _keep_repeated(self) -> None:
+        for (stream, task), (value, line) in self.repeated.items():
+            self._record(stream, inside=False).put(self.step, task, value, line)
+        self.repeated.clear()
+
     def start_training(self, step: int) -> None:
+        self._keep_repeated()
         if self.has_trained or self.step < 0:
             self._keep_pending()
         self.pending.clear()
@@ -99,6 +121,7 @@ class _Log:
         return self.records[stream, inside]
 
     def run(self, stream: str) -> Run:
+        self._keep_repeated()
         inside = (stream, False) not in self.records
         run = self._record(stream, inside=inside).run(tasks=self.step + 1, stream=stream)
         if self.step < 0:

@@ -12,8 +12,6 @@ from compass._base.notices import warn
 from compass._model.results import FORMATS
 from compass._readers.results import headings
 from compass._readers.results.cells import not_a_number
-from compass._readers.results.orientation import SET_ROWS
-from compass._readers.results.runs import Choice
 from compass._readers.results.source import Source
 from compass.metrics._checks import Array
 
@@ -57,23 +55,26 @@ class Frame:
         if count:
             self.aside.append(f"{count} {thing}{'s' * (count > 1)}")
 
-    def scores(self, choice: Choice) -> Array:
+    def scores(self) -> Array:
         if not any(row.numbers.size for row in self.rows):
             for line, text in ((row.line, text) for row in self.rows for text in row.texts.values() if "±" in text):
                 raise CompassError(not_a_number(self.source, text, line, "in this line"))
             raise self.unknown(self.source)
+        lines = len(self.rows)
         above = self._cut_top()
         self._cut_bottom()
         self._name_columns(above)
         self._cut_index()
         self._cut_summary_columns()
         self._check_cells(above)
+        is_named = lines == 2 and (not self.labels or (self.aligned and bool(self.names)))
+        # A lone number among other text, such as "Task 0" in a log, is no matrix of one task.
+        if len(self.rows) == len(self.columns) == 1 and (lines > 1 or self.labels) and not is_named:
+            raise self.unknown(self.source)
         scores = np.full((len(self.rows), max(self.columns, default=0) + 1), np.nan)
         for i, row in enumerate(self.rows):
             scores[i, : len(row.values)] = row.values[: scores.shape[1]]
-        scores = self._cut_unnamed_averages(scores[:, self.columns])
-        self._check_headings(scores, choice)
-        return scores
+        return self._cut_unnamed_averages(scores[:, self.columns])
 
     def without_percent_sign(self) -> tuple[int, float] | None:
         for row in self.rows:
@@ -101,7 +102,8 @@ class Frame:
         if headings.counts(numbers) and not row.percent.size:
             # Two cells that count may well be scores, unless the table has a row to spare.
             spare = len(self.rows) - top > len(numbers)
-            if len(numbers) > 2 or (spare and (len(numbers) == 2 or len(self.rows) - top == 2)):
+            is_corner = first == 1 and self.rows[top + 1].values[0] == numbers[0]
+            if len(numbers) > 2 or (spare if len(numbers) == 2 else is_corner):
                 return True
         if first in row.texts:
             return first not in labelled or len(row.texts.keys() - labelled) >= len(numbers)
@@ -146,7 +148,8 @@ class Frame:
                 names = {column + 1: name for column, name in names.items()}  # R and pandas omit the corner.
             extra = names.keys() - set(self.columns)
             is_serial = headings.are_serial([name for name in names.values() if not headings.is_summary(name)][-2:])
-            if is_serial if extra else len(names) >= len(self.columns) - 1:
+            is_in_line = self.aligned and max(names) < width
+            if (is_serial or is_in_line) if extra else len(names) >= len(self.columns) - 1:
                 # A task that is named but has no scores stays, so that a run cut short is seen.
                 self.names, self.columns = names, sorted({*self.columns, *extra})
                 self.aside.append(f"the header (line {header.line})")
@@ -161,9 +164,9 @@ class Frame:
         if all(column in row.texts for row in self.rows) or headings.is_index(name) or headings.is_group(name):
             return True
         values = np.array([row.values[column] if column < len(row.values) else np.nan for row in self.rows])
-        if self._stands_out(column) and headings.rises(values):
+        if self._stands_out(column) and name[:1].isalpha() and headings.rises(values):
             return True
-        if self.names and not name and column < min(self.names) and len(self.columns) > len(self.rows):
+        if self.names and not name and column < min(self.names):
             return True
         return headings.counts(values) and (len(values) > 2 or len(self.columns) > len(values))
 
@@ -212,7 +215,7 @@ class Frame:
         if not self.aligned and len(self.rows) == len(kept):
             lengths = [len(kept.intersection(range(len(row.values)))) for row in self.rows]
             for i, (row, length) in enumerate(zip(self.rows, lengths, strict=True)):
-                if length != min(len(kept), lengths[0] + i):
+                if length != (i + 1 if lengths[0] == 1 else len(kept)):
                     message = f"The row has {length} cells, and blanks do not show which are missing."
                     raise self.source.error(message, "Write - in the cells that were not measured.", row.line)
 
@@ -233,17 +236,3 @@ class Frame:
                 f"The last {what} has no name and holds the means of the others, so it is set aside.", self.source.place
             )
         return scores[: len(self.rows), : len(self.columns)]
-
-    def _check_headings(self, scores: Array, choice: Choice) -> None:
-        names = [self.names.get(column, "") for column in self.columns]
-        if headings.lists_cells(scores):
-            message = "The first columns hold small whole numbers, like the steps and tasks of a long table."
-            raise self.source.error(message, "If they are, add the header step,task,score.")
-        if headings.are_shuffled(self.labels[: len(self.rows)], names):
-            message = "The rows or columns are not in the order of their numbers."
-            raise self.source.error(message, "Sort both in the order of training.")
-        is_full = not np.isnan(scores).any() and bool(np.tril(scores, -1).any() and np.triu(scores, 1).any())
-        is_timed = all(map(headings.is_time, names)) and not any(map(headings.is_time, self.labels))
-        if choice.rows is None and is_full and is_timed:
-            message = f'The columns are named like steps of training ("{names[0]}"), so rows may be tasks.'
-            raise self.source.error(message, f'Set {SET_ROWS.format("tasks")}, or "time" if rows are time.')

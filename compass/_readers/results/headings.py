@@ -41,8 +41,21 @@ def is_time(name: str) -> bool:
 
 
 def counts(values: Array) -> bool:
-    """Whether these go up by one from 0 or 1, or from the −1 of an untrained model."""
-    return bool(values.size and values[0] in (-1, 0, 1) and (np.diff(values) == 1).all())
+    """Whether these go up by one from 0, 1 or the −1 of an untrained model, or count classes, as 10, 20, 30 do."""
+    if not values.size or not rises(values):
+        return False
+    steps = np.diff(values)
+    return bool((values[0] in (-1, 0, 1) and (steps == 1).all()) or (len(values) > 2 and (steps == values[0]).all()))
+
+
+def numbers_the_rows(scores: Array) -> bool:
+    """Whether the first column is an index after all, which has a repeat or is too short to be sure of."""
+    edge, rest = scores[:, 0], scores[:, 1:][~np.isnan(scores[:, 1:])]
+    steps = np.unique(edge)
+    if len(steps) < 2 or not rest.size or not (np.diff(edge) >= 0).all() or not rises(steps):
+        return False
+    is_count = counts(steps) and (len(steps) > 2 or not np.isin(rest, (0, 1)).all())
+    return bool(is_count or (rest.max() <= 1 < edge.min()))
 
 
 def rises(values: Array) -> bool:
