@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
@@ -68,10 +69,11 @@ def vector(values: Any, path: KeyPath, *, gaps: bool = False, empty: bool = Fals
     values = _plain(values)
     if not is_list(values) or not (len(values) or empty):
         raise bad(path, f"{show(values)} is not a list of numbers.", "Write a list such as [0.5, 0.7].")
-    if _is_numeric(values, 1) or set(map(type, values)) <= {float, type(None)}:
-        array = np.asarray(values, dtype=np.float64)
-        if not (np.abs(array) > LARGEST).any() and (gaps or not np.isnan(array).any()):
-            return array
+    if _is_numeric(values, 1) or set(map(type, values)) <= {float, int, type(None)}:
+        with suppress(OverflowError):
+            array = np.asarray(values, dtype=np.float64)
+            if not (np.abs(array) > LARGEST).any() and (gaps or not np.isnan(array).any()):
+                return array
     return np.array(_each(values, lambda value, i: number(value, (*path, i), gaps=gaps)), dtype=np.float64)
 
 

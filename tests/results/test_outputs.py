@@ -161,3 +161,14 @@ def test_a_cited_label_and_a_long_table_compile(tmp_path):
     log = pdflatex(tmp_path, COLUMN + r"\usepackage{natbib}", r"\input{table}")
     assert "Citation `a_b'" in log
     assert "Overfull" not in log
+
+
+def test_a_one_column_venue_gets_one_panel_where_a_narrow_column_needs_two(tmp_path):
+    entries = [{"label": "Ours", "results": TWO_RUNS}]
+    narrow, wide = (
+        table(read_inputs([{"figure": {"venue": v}, "entries": entries}]), "latex") for v in ("icml", "iclr")
+    )
+    assert (narrow.count("Method &"), wide.count("Method &")) == (2, 1)
+    (tmp_path / "table.tex").write_text(wide, encoding="utf-8")
+    preamble = r"\documentclass{article}\usepackage{booktabs}\setlength\textwidth{5.5in}"
+    assert "Overfull" not in pdflatex(tmp_path, preamble, r"\input{table}")

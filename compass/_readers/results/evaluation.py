@@ -58,6 +58,8 @@ def evaluate(results: Mapping[str, Any], folder: Path, locate: Locator) -> Evalu
 
     for key in (key for key in (*PER_TASK, "ideal") if key in results and not runs):
         warn('This is not used, because there are no "scores".', locate((key,)))
+    if "mac_per_pass" in results and "computational_efficiency" in left_out:
+        warn('This is not used, because "mac_operations" is not given for each task.', locate(("mac_per_pass",)))
     tasks = len(runs[0].scores) if runs else 0
     fills = dict.fromkeys(given, "given in the results")
     for name, computed in metrics.items():

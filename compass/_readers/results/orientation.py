@@ -14,6 +14,7 @@ TRANSPOSED = (
     f'If they are tasks, set {SET_ROWS.format("tasks")}; if not, "time" ends this warning. '
     'For losses, set "higher_is_better": false.'
 )
+_OR_MEASURED = 'if they are scores, set "zeros": "measured"'
 _SET_ZEROS = 'If they were measured, set "zeros": "measured" in "scores".'
 
 
@@ -50,9 +51,9 @@ def matrix_run(scores: Array, place: Place, choice: Choice) -> Run:
 def set_padding_aside(run: Run) -> None:
     scores = run.scores
     if (scores[-1] == 0).all() and len(scores) > 1:
-        run.defect = f"its last step, {len(scores)}, has only zeros, as an aborted run leaves them"
+        run.defect = f"its last step has only zeros, as an aborted run leaves them ({_OR_MEASURED})"
     elif (scores.diagonal() == 0).all() and len(scores) > 1:
-        run.defect = "its diagonal has only zeros, as in a matrix of forgetting rather than of scores"
+        run.defect = f"its diagonal has only zeros, as in a matrix of forgetting ({_OR_MEASURED})"
     elif is_padded(scores):
         run.scores = without_future(scores)
         run.remarks.append(f"The zeros for tasks not yet trained are read as padding, not as scores. {_SET_ZEROS}")

@@ -29,7 +29,12 @@ def _entry(description: Description, method: Method, per_task: bool) -> Iterator
         (name, _number(item.value.mean, item.value.std, item.unit), METRICS[name].source)
         for name, item in found.metrics.items()
     ]
-    values += [(key, _given(given), "given") for key, given in found.given.items() if not given.series]
+    shown = {row[:2] for row in values}
+    values += [
+        (key, _given(given), "given")
+        for key, given in found.given.items()
+        if not given.series and (key, _given(given)) not in shown
+    ]
     series = [(key, f"{_given(given)}  (given)") for key, given in found.given.items() if given.series]
     width = max((len(row[0]) for row in (*values, *series)), default=0)
     yield from _section(
@@ -74,7 +79,7 @@ def _left_out(found: Evaluation) -> list[str]:
     names: dict[str, list[str]] = {}
     for name, why in found.left_out.items():
         inputs = METRICS[name].inputs
-        if ("scores" in inputs and found.runs) or any(key in found.given for key in inputs[:1]):
+        if ("scores" in inputs and found.runs) or any(key in found.given for key in inputs):
             names.setdefault(why, []).append(name)
     return [line for why, group in names.items() for line in _wrapped(f"{', '.join(group)}: {why}")]
 
