@@ -39,7 +39,7 @@ def load(*inputs: Source | Sequence[Source], definition: AnyPath | None = None, 
     `definition` is a bundled name or a file, and overrides what the inputs name. `raw_tex` passes labels to TeX
     untouched: use it only on files that you trust. Bad input raises a `CompassError` that lists every problem.
     """
-    flat = [source for given in inputs for source in (given if isinstance(given, list | tuple) else [given])]
+    flat: list[Any] = [source for given in inputs for source in (given if isinstance(given, list | tuple) else [given])]
     sources = [{k: v for k, v in vars(s).items() if v is not None} if isinstance(s, Entry) else s for s in flat]
     return Compass(read_inputs(sources, definition=definition, raw_tex=raw_tex))
 
@@ -82,9 +82,15 @@ class Compass:
         rendering = Rendering(self._description, figure_options(options), standalone, _path(template), dpi)
         rendering.save([Path(name) for name in (path, *more)], force=force)
 
-    def to_tikz(self, *, standalone: bool = False, template: AnyPath | None = None, **options: Unpack[FigureOptions]) -> str:
+    def to_tikz(
+        self, *, standalone: bool = False, template: AnyPath | None = None, **options: Unpack[FigureOptions]
+    ) -> str:
         r"""The figure as TeX, for `\input` or as a whole document."""
-        return Rendering(self._description, figure_options(options), standalone, _path(template)).data([".tex"])[0].decode()
+        return (
+            Rendering(self._description, figure_options(options), standalone, _path(template))
+            .data([".tex"])[0]
+            .decode()
+        )
 
     def to_svg(self, **options: Unpack[FigureOptions]) -> str:
         """The figure as SVG."""
@@ -96,7 +102,9 @@ class Compass:
 
         return metric_values(self._description)
 
-    def table(self, format: Literal["text", "json", "csv", "markdown", "latex"] = "latex", *, per_task: bool = False) -> str:
+    def table(
+        self, format: Literal["text", "json", "csv", "markdown", "latex"] = "latex", *, per_task: bool = False
+    ) -> str:
         """The metrics of all methods as a table."""
         from compass._api.metrics import metrics_table
 

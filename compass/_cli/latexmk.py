@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 import shlex
-import sys
 import threading
 from pathlib import Path
 
@@ -67,7 +67,7 @@ def command(context: click.Context, commands: tuple[str, ...], follow: bool) -> 
     stop = threading.Event()
 
     def wait_for_latexmk() -> None:
-        while sys.stdin.buffer.raw.read(1):  # type: ignore[attr-defined]  # Unbuffered: no lock is held at exit.
+        while os.read(0, 1):  # Not sys.stdin, whose lock would be held when Python exits.
             pass
         stop.set()
 

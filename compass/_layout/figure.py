@@ -11,6 +11,7 @@ from compass._base import limits
 from compass._base.notices import notice, warn
 from compass._layout import legend
 from compass._layout.frame import DEFAULT_WIDTH, make_frame, width_for
+from compass._layout.legend import LegendItem, Spacing
 from compass._layout.paint import Paint
 from compass._layout.picture import picture
 from compass._layout.scene import Scene
@@ -32,8 +33,8 @@ class Panel:
     scene: Scene
     methods: tuple[Method, ...]
     colors: tuple[Color, ...]
-    legend: tuple[legend.LegendItem, ...]
-    key: tuple[legend.LegendItem, ...]
+    legend: tuple[LegendItem, ...]
+    key: tuple[LegendItem, ...]
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Figure:
     panels: tuple[Panel, ...]
     paint: Paint
     legend: str
-    spacing: legend.Spacing
+    spacing: Spacing
     side_width: float
     """The most that a legend at the right may take."""
 

@@ -79,7 +79,7 @@ def to_tex(character: str) -> str | None:
         return character
     if character in MATH_NAMES:
         return rf"\ensuremath{{{{\{MATH_NAMES[character]}}}}}"
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if not (letter.isascii() and letter.isalpha() and marks and all(mark in _ACCENT_NAMES for mark in marks)):
         return None
     if letter in "ij" and unicodedata.combining(marks[0]) == 230:  # An accent above replaces the dot.

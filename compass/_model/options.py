@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
 from compass._base import limits
 from compass._base.errors import Place, Problems, error, show, suggest
@@ -31,6 +32,10 @@ class Options:
     opaque: bool | None = None
     bib: Path | None = None
 
+    @property
+    def stated(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if value is not None}
+
     def over(self, other: Options) -> Options:
         """These options, completed from `other`. A venue chosen here also displaces the other's width."""
         merged = {f.name: getattr(other if getattr(self, f.name) is None else self, f.name) for f in fields(self)}
@@ -40,7 +45,12 @@ class Options:
 
 
 def checked_options(
-    width: str | None, venue: str | None, legend: str | None, per_compass: int | None, opaque: bool | None, bib: Path | None
+    width: str | None,
+    venue: str | None,
+    legend: str | None,
+    per_compass: int | None,
+    opaque: bool | None,
+    bib: Path | None,
 ) -> Options:
     """Options from a caller, with every bad value reported."""
     problems = Problems()

@@ -6,7 +6,7 @@ import logging
 import re
 from pathlib import Path
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares import names
 from bibtexparser.model import DuplicateBlockKeyBlock, Entry
 
@@ -25,7 +25,7 @@ _BARE = {"citealp": "{0}, {1}", "citealt": "{0} {1}", "citeauthor": "{0}", "cite
 class Bibliography:
     def __init__(self, path: Path) -> None:
         self.name = shown(path)
-        library = bibtexparser.parse_string(read_text(path, limits.BIB_BYTES))
+        library = parse_string(read_text(path, limits.BIB_BYTES))
         self.entries = library.entries_dict
         self.repeated = {block.key for block in library.failed_blocks if isinstance(block, DuplicateBlockKeyBlock)}
         self.broken = [block for block in library.failed_blocks if not isinstance(block, DuplicateBlockKeyBlock)]
@@ -33,7 +33,10 @@ class Bibliography:
             place = self._place(self.broken[0].start_line if self.broken else None)
             raise error("The file has no BibTeX entry that can be read.", "Check its braces and commas.", place)
         for block in self.broken:
-            warn("This entry cannot be read, and is left out. Check its braces and commas.", self._place(block.start_line))
+            warn(
+                "This entry cannot be read, and is left out. Check its braces and commas.",
+                self._place(block.start_line),
+            )
 
     def words(self, citation: Citation) -> str:
         """As natbib prints it in its author-year style."""
@@ -56,7 +59,11 @@ class Bibliography:
         if entry is None:
             for block in self.broken:
                 if re.match(rf"\s*@\w+\s*[{{(]\s*{re.escape(key)}\b", block.raw or ""):
-                    raise error(f"The entry {show(key)} cannot be read.", "Check its braces and commas.", self._place(block.start_line))
+                    raise error(
+                        f"The entry {show(key)} cannot be read.",
+                        "Check its braces and commas.",
+                        self._place(block.start_line),
+                    )
             nearest = suggest(key, self.entries)
             fix = nearest if nearest.endswith("?") else "Add the entry, or correct the key."
             raise error(f"The citation key {show(key)} is not in {self.name}.", fix)

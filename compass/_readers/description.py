@@ -20,7 +20,8 @@ from compass._model.schema import VERSION, description_schema
 from compass._readers import catalogue
 from compass._readers.definition import read_definition
 from compass._readers.document import Document, from_python, parse_document, read_document
-from compass._readers.entry import read_entry
+from compass._readers.entry import Evaluator, read_entry
+from compass._readers.results import evaluate
 from compass._readers.validation import Fault, validate
 
 Input = str | os.PathLike[str] | Mapping[str, Any] | Document
@@ -28,7 +29,11 @@ STDIN = "<stdin>"
 
 
 def read_inputs(
-    inputs: Iterable[Input], *, definition: str | os.PathLike[str] | Definition | None = None, raw_tex: bool = False
+    inputs: Iterable[Input],
+    *,
+    definition: str | os.PathLike[str] | Definition | None = None,
+    raw_tex: bool = False,
+    evaluator: Evaluator = evaluate,
 ) -> Description:
     """Merge the inputs in order. `definition` overrides what they name."""
     problems, files = Problems(), []
@@ -47,7 +52,7 @@ def read_inputs(
     options = Options()
     for document, own in opened:
         with problems.gather():
-            found, stored = _read(document, own or common, raw_tex)
+            found, stored = _read(document, own or common, raw_tex, evaluator)
             methods += found
             options = replace(options.over(stored), width=options.width or stored.width)
     if len(methods) > limits.ENTRIES:
@@ -78,7 +83,9 @@ def open_input(source: Input) -> tuple[Document, bool]:
         if listing := catalogue.find(source):
             return Document({"entries": [listing.entry]}, listing.key), True
         if "." not in source and not os.path.isdir(source):  # noqa: PTH112
-            raise error("This is neither a file nor a catalogue method.", suggest(source, catalogue.everything()), Place(source))
+            raise error(
+                "This is neither a file nor a catalogue method.", suggest(source, catalogue.everything()), Place(source)
+            )
     return read_document(Path(source)), False
 
 
@@ -121,10 +128,10 @@ def _common_definition(opened: list[tuple[Document, Definition | None]], problem
     return named[0][1] if named else None
 
 
-def _read(document: Document, definition: Definition, raw_tex: bool) -> tuple[list[Method], Options]:
-    measures = _aliases(definition.measures)
-    aliases = {"inner_level": _aliases(definition.axes), "outer_level": measures, "results": measures}
-    data, faults = validate(document, description_schema(definition), {**aliases, "": _aliases(definition.levels)})
+def _read(
+    document: Document, definition: Definition, raw_tex: bool, evaluator: Evaluator
+) -> tuple[list[Method], Options]:
+    data, faults = canonical(document, definition)
     entries = data["entries"] if isinstance(data["entries"], list) else []
     _refuse_foreign_axes(entries, document, definition)
     problems, methods = Problems(), []
@@ -135,15 +142,24 @@ def _read(document: Document, definition: Definition, raw_tex: bool) -> tuple[li
             # The sound parts of a faulty entry are still read, so that all errors come at once.
             sound = {key: value for key, value in entry.items() if ("entries", index, key) not in broken}
             with problems.gather():
-                methods.append(read_entry(sound, index, document, definition, raw_tex=raw_tex))
+                methods.append(read_entry(sound, index, document, definition, raw_tex=raw_tex, evaluator=evaluator))
     figure = data["figure"] if isinstance(data.get("figure"), dict) else {}
     if isinstance(figure.get("width"), str):
         with problems.gather(partial(document.place, ("figure", "width"))):
             length(figure["width"])
-    problems.found.sort(key=lambda p: (p.place.line or 0, p.place.column or 0) if p.place.file == document.name else (sys.maxsize, 0))
+    problems.found.sort(
+        key=lambda p: (p.place.line or 0, p.place.column or 0) if p.place.file == document.name else (sys.maxsize, 0)
+    )
     problems.raise_any()
     bib = document.folder / figure["bib"] if "bib" in figure else None
     return methods, Options(**{**figure, "bib": bib, "per_compass": int(figure.get("per_compass", 0)) or None})
+
+
+def canonical(document: Document, definition: Definition) -> tuple[Any, list[Fault]]:
+    """The description in canonical spellings, and what the schema finds wrong with it."""
+    measures = _aliases(definition.measures)
+    aliases = {"inner_level": _aliases(definition.axes), "outer_level": measures, "results": measures}
+    return validate(document, description_schema(definition), {**aliases, "": _aliases(definition.levels)})
 
 
 def _aliases(items: tuple[Item, ...]) -> dict[str, str]:

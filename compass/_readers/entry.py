@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from compass._base.errors import KeyPath, Locator, Problems, error, show
+from compass._base.errors import KeyPath, Locator, Place, Problems, error, show
 from compass._base.notices import notice, warn
 from compass._model.definition import DEFAULT, NO_LEVEL, Definition
 from compass._model.label import Label
@@ -17,11 +18,19 @@ from compass._readers.definition import read_definition
 from compass._readers.document import Document
 from compass._readers.labels import read_label, warn_of_foreign_characters
 
+Evaluator = Callable[[Mapping[str, Any], Path, Locator], Evaluation]
+
 
 def read_entry(
-    entry: Mapping[str, Any], index: int, document: Document, definition: Definition, *, raw_tex: bool
+    entry: Mapping[str, Any],
+    index: int,
+    document: Document,
+    definition: Definition,
+    *,
+    raw_tex: bool,
+    evaluator: Evaluator,
 ) -> Method:
-    def locate(path: KeyPath) -> Any:
+    def locate(path: KeyPath) -> Place:
         return document.place(("entries", index, *path))
 
     problems = Problems()
@@ -33,10 +42,8 @@ def read_entry(
     with problems.gather(partial(locate, ("label",))):
         label = _label(entry, listing, raw_tex, locate)
     if "results" in entry:
-        from compass._readers.results import evaluate  # Loads NumPy.
-
         with problems.gather(partial(locate, ("results",))):
-            evaluation = evaluate(entry["results"], document.folder, lambda path: locate(("results", *path)))
+            evaluation = evaluator(entry["results"], document.folder, lambda path: locate(("results", *path)))
     problems.raise_any()
 
     stated = {**(listing.inner_level if listing else {}), **entry.get("inner_level", {})}

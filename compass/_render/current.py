@@ -20,8 +20,7 @@ def current_json(description: Description, folder: Path) -> dict[str, Any]:
     data: dict[str, Any] = {"version": VERSION}
     if definition.files:
         data["definition"] = relative(definition.files[0], folder)
-    stored = {key: value for key, value in vars(description.options).items() if value is not None}
-    if stored:
+    if stored := description.options.stated:
         data["figure"] = {key: relative(value, folder) if key == "bib" else value for key, value in stored.items()}
     return data | {"entries": [short_entry(method, definition, folder) for method in description.methods]}
 

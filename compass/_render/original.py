@@ -27,7 +27,7 @@ def original_json(description: Description, *, raw_tex: bool) -> dict[str, Any]:
         notice(
             f"The original format cannot name the definition {description.definition.name}; pass --definition with this file."
         )
-    if stored := [key for key, value in vars(description.options).items() if value is not None]:
+    if stored := description.options.stated:
         notice(f'The original format cannot hold "figure" ({", ".join(stored)}); it is left out.')
     entries = []
     for method, color in zip(description.methods, _color_names(description.methods), strict=True):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from compass._model.method import Description, Method
@@ -11,7 +12,7 @@ from compass._readers.filled.record import CHECKSUM, END, RECORD, checksum
 
 
 def with_record(figure: str, description: Description, options: Options) -> str:
-    stored = {key: value for key, value in vars(options).items() if value is not None and key != "bib"}
+    stored = replace(options, bib=None).stated
     head = {"version": 1, "definition": description.definition.name, **({"figure": stored} if stored else {})}
     lines = [RECORD + json.dumps(data, separators=(", ", ": ")) for data in (head, *map(_entry, description.methods))]
     return "\n".join([*lines, CHECKSUM + checksum(figure), figure.rstrip("\n"), END, ""])

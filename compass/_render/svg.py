@@ -9,7 +9,7 @@ from compass._layout.scene import Layer, Path, Point, Scene, Text
 from compass._render.jinja import render_template
 from compass._render.numbers import fixed
 
-_SERIF = "'Libertinus Serif', 'Linux Libertine O', 'Times New Roman', Times, 'Liberation Serif', serif"
+_SERIF = "'Libertinus Serif', 'Times New Roman', Times, 'Liberation Serif', 'Nimbus Roman', serif"
 _EMBEDDED = "'Libertinus Serif', 'New Computer Modern Math'"
 _MONO = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
 _RAISE = {0: 0, 1: 0.36, -1: -0.16}

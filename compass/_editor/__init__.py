@@ -1,0 +1,1 @@
+"""The browser editor. The page holds the description as JSON; everything about it is computed here."""

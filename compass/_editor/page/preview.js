@@ -1,0 +1,74 @@
+// The picture, which follows every change and is itself a control.
+
+import { $, svg } from "./dom.js";
+import { toggleLevel, toggleMark, toggleNotApplicable } from "./marks.js";
+import { showAnswer } from "./messages.js";
+import { ask } from "./server.js";
+import { addEntries, announce, entry, state, subscribe, text } from "./store.js";
+import { explain } from "./tooltip.js";
+
+const overlay = svg("g", { "aria-hidden": "true" });
+let drawnTargets = "";
+let busy = false;
+
+/** One request at a time; changes made meanwhile go into the next. */
+export async function refresh() {
+  if (busy) return;
+  busy = true;
+  $("paper").setAttribute("aria-busy", "true");
+  let sent;
+  let answer;
+  do {
+    sent = text();
+    answer = await ask("preview", { body: sent });
+  } while (sent !== text() && !answer.stopped);
+  busy = false;
+  $("paper").classList.toggle("stale", Boolean(answer.problems));
+  showAnswer("preview", answer);
+  if (!answer.problems) {
+    state.view = answer;
+    draw();
+    announce("view");
+  }
+  $("paper").setAttribute("aria-busy", "false");
+}
+
+function draw() {
+  const picture = new DOMParser().parseFromString(state.view.svg, "image/svg+xml").documentElement;
+  const title = picture.querySelector("title"); // A browser would show it over our own tooltips.
+  picture.setAttribute("aria-label", title.textContent);
+  title.remove();
+  const present = $("paper").firstChild;
+  if (present) {
+    // The overlay stays in place, so that a click that has begun on it is not lost.
+    for (const { name, value } of picture.attributes) present.setAttribute(name, value);
+    for (const child of [...present.childNodes]) if (child !== overlay) child.remove();
+    present.prepend(...picture.childNodes);
+  } else {
+    picture.append(overlay);
+    $("paper").append(picture);
+  }
+  $("paper").classList.toggle("tall", state.view.centers.length > 4);
+  if (drawnTargets !== JSON.stringify(state.view.targets)) {
+    drawnTargets = JSON.stringify(state.view.targets);
+    overlay.replaceChildren(...state.view.targets.map(target));
+  }
+}
+
+function target({ key, level, area }) {
+  function click(event) {
+    if (!entry()) addEntries([{ label: "Ours" }]);
+    if (level !== null) toggleLevel(key, level);
+    else if (event.shiftKey) toggleNotApplicable(key);
+    else toggleMark(key);
+  }
+  const element = svg("path", { class: "target", d: area, "data-key": key, "data-level": level ?? "", click });
+  explain(element, state.vocabulary[level === null ? "measures" : "axes"].find((item) => item.key === key));
+  return element;
+}
+
+subscribe((what) => {
+  if (what === "edit" || what === "history") refresh();
+  const center = state.view?.centers[state.view.entries[state.selected]?.panel ?? 0];
+  if (center) overlay.setAttribute("transform", `translate(${center})`);
+});

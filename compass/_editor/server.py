@@ -1,0 +1,163 @@
+"""The editor's routes. They are private: only the bundled page calls them."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import logging
+import secrets
+import socket
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, Response, abort, request, send_from_directory
+from werkzeug.exceptions import HTTPException
+from werkzeug.serving import BaseWSGIServer, make_server
+
+from compass._api.syncing import sync
+from compass._base import limits
+from compass._base.errors import CompassError, error
+from compass._base.notices import CompassNotice, collect
+from compass._base.reading import decode, read_limited
+from compass._editor import transfer, views
+from compass._editor.workspace import ChangedOnDisk, Workspace
+from compass._readers.document import parse_document
+from compass._readers.remote import DEFAULT_SOURCE
+from compass._render.jsontext import json_text
+
+_PAGE = Path(__file__).with_name("page")
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def listen(workspace: Workspace, port: int) -> tuple[BaseWSGIServer, str]:
+    """A server on the loopback address, and the URL with its token."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as cause:
+        raise error(f"Port {port} cannot be used: {cause.strerror}.", "Choose another, or leave --port out.") from None
+    with listener:
+        port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+        logging.getLogger("werkzeug").setLevel(logging.ERROR)  # Its request log would print the token.
+        server = make_server("127.0.0.1", port, _app(workspace, port, token), threaded=True, fd=listener.fileno())
+    return server, f"http://127.0.0.1:{port}/{token}/"
+
+
+def _app(workspace: Workspace, port: int, token: str) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = limits.UPLOAD_BYTES
+    hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
+    actions = _actions(workspace)
+
+    @app.before_request
+    def guard() -> None:
+        host = request.headers.get("Host")
+        carried = request.path.split("/")[1].encode(errors="replace")
+        if host not in hosts or request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            abort(403, "The editor answers only its own page.")
+        if not secrets.compare_digest(carried, token.encode()):
+            abort(403, "Open the whole address that `cleva-compass edit` printed.")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.errorhandler(HTTPException)
+    def refuse(refusal: HTTPException) -> Response:
+        too_large = f"The upload is over the limit of {limits.UPLOAD_BYTES // 10**6} MB. Name the file in the description instead."
+        return _answer({"problems": [too_large if refusal.code == 413 else refusal.description]}, refusal.code or 500)
+
+    @app.get(f"/{token}/", defaults={"name": "index.html"})
+    @app.get(f"/{token}/<name>")
+    def page(name: str) -> Response:
+        return send_from_directory(_PAGE, name, mimetype=_TYPES.get(Path(name).suffix))
+
+    @app.post(f"/{token}/api/<name>")
+    def act(name: str) -> Response:
+        if name not in actions:
+            abort(404)
+        try:
+            with collect() as messages:
+                result = actions[name]()
+        except CompassError as raised:
+            return _answer({"problems": list(map(str, raised.problems))}, 422)
+        except ChangedOnDisk:
+            return _answer({"problems": ["The file has changed on disk."], "disk": workspace.on_disk()}, 409)
+        except OSError as cause:
+            return _answer({"problems": [f"Reading or writing failed: {cause.strerror}."]}, 500)
+        notices = [{"text": str(m), "kind": "note" if isinstance(m, CompassNotice) else "warning"} for m in messages]
+        return _answer({**result, "notices": notices})
+
+    return app
+
+
+def _answer(data: dict[str, Any], status: int = 200) -> Response:
+    return Response(json.dumps(data), status, mimetype="application/json")
+
+
+def _sent() -> Any:
+    """The description in the request's body."""
+    return parse_document(
+        decode(read_limited(request.stream, limits.DESCRIPTION_BYTES, "description"), "description"), None, Path()
+    ).data
+
+
+def _index(name: str, count: int) -> int:
+    index = request.args.get(name, -1, type=int)
+    if not 0 <= index < count:
+        raise error("There is no such entry.", "Select one first.")
+    return index
+
+
+def _actions(workspace: Workspace) -> dict[str, Callable[[], dict[str, Any]]]:
+    def state() -> dict[str, Any]:
+        if workspace.on_disk() != workspace.base:
+            workspace.open()
+        where = str((workspace.path or Path()).resolve()).encode(errors="replace")
+        return {
+            "file": workspace.path and workspace.path.name,
+            "identity": hashlib.sha256(where).hexdigest(),
+            "description": json.loads(json_text(workspace.data)),  # NaN becomes null, which means the same.
+            "base": workspace.base,
+            "vocabulary": views.vocabulary(workspace.definition),
+        }
+
+    def save() -> dict[str, Any]:
+        workspace.save(_sent(), request.args.get("base", ""))
+        return {"base": workspace.base}
+
+    def export() -> dict[str, Any]:
+        description, form = workspace.read(_sent()), request.args.get("format", "")
+        entry = _index("entry", len(description.methods)) if form == "entry" else 0
+        return {"data": base64.b64encode(transfer.exported(workspace, description, form, entry)).decode()}
+
+    def compare() -> dict[str, Any]:
+        description = workspace.read(_sent())
+        return views.comparison(description, *(_index(side, len(description.methods)) for side in "ab"))
+
+    def synchronise() -> dict[str, Any]:
+        source = request.args.get("source", "").strip()
+        if not source.startswith(("http://", "https://")):
+            raise error("The editor syncs only from a URL.", "For a folder, run `cleva-compass methods sync FOLDER`.")
+        return {"outcomes": list(map(str, sync(source)))}
+
+    return {
+        "state": state,
+        "ping": lambda: {"disk": workspace.on_disk()},
+        "preview": lambda: views.preview(workspace.read(_sent())),
+        "save": save,
+        "export": export,
+        "import": lambda: transfer.imported(workspace, request.files.getlist("files")),
+        "results": lambda: {"results": transfer.dropped_results(request.files.getlist("files"), request.args)},
+        "compare": compare,
+        "catalogue": lambda: {"methods": views.listings(workspace.definition), "source": DEFAULT_SOURCE},
+        "sync": synchronise,
+    }

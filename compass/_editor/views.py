@@ -1,0 +1,103 @@
+"""What the page shows, as JSON."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from compass._api.rendering import Rendering
+from compass._layout.figure import layout
+from compass._layout.geometry import CENTER, SHAPES, marker
+from compass._layout.sheet import sheet
+from compass._layout.targets import targets
+from compass._model.colors import NAMED, Color
+from compass._model.comparison import Comparison
+from compass._model.definition import Definition, Item
+from compass._model.method import Description, Method
+from compass._model.venues import VENUES
+from compass._readers import catalogue
+from compass._render.comparison import conclusions, sections
+from compass._render.metrics.digits import significant
+from compass._render.svg import path_data, scene_svg
+
+
+def vocabulary(definition: Definition) -> dict[str, Any]:
+    """What the controls are made from."""
+
+    def item(one: Item) -> dict[str, Any]:
+        return {"key": one.key, "label": one.label.text, "description": one.description, "examples": dict(one.examples)}
+
+    return {
+        "title": definition.title,
+        "axes": list(map(item, definition.axes)),
+        "measures": list(map(item, definition.measures)),
+        "levels": list(map(item, definition.levels)),
+        "top": definition.top,
+        "colors": {name: color.hex for name, color in NAMED.items()},
+        "venues": {key: venue.title for key, venue in VENUES.items()},
+    }
+
+
+def preview(description: Description) -> dict[str, Any]:
+    rendering = Rendering(description)
+    figure = layout(rendering.printed, rendering.options)
+    scene, centers = sheet(figure)
+    entries = [
+        {"panel": number, **_entry(method, color, index, description.definition)}
+        for number, panel in enumerate(figure.panels)
+        for index, (method, color) in enumerate(zip(panel.methods, panel.colors, strict=True))
+    ]
+    return {
+        "svg": scene_svg(scene),
+        "centers": [(x, -y) for x, y in centers],
+        "targets": [{"key": t.key, "level": t.level, "area": path_data(t.area)} for t in targets(figure.paint.frame)],
+        "entries": entries,
+    }
+
+
+def _entry(method: Method, color: Color, index: int, definition: Definition) -> dict[str, Any]:
+    """`inherited` is what a mark falls back to where the entry does not state it."""
+    listing, evaluation = catalogue.bundled().get(method.source.get("use", "")), method.evaluation
+    inherited = dict.fromkeys(evaluation.fills if evaluation else (), "results")
+    inherited |= dict.fromkeys(listing.outer_level if listing else (), "catalogue")
+    metrics = dict.fromkeys(evaluation.given if evaluation else (), "given")
+    for name, metric in evaluation.metrics.items() if evaluation else ():
+        mean, std = metric.value.mean, metric.value.std
+        metrics[name] = significant(mean, 4) + ("" if std is None else f" ± {significant(std, 2)}")
+    return {
+        "text": method.label.text,
+        "color": color.hex,
+        "shape": SHAPES[index],
+        "icon": path_data(marker(index, CENTER, 7)),
+        "inherited": {"inner_level": dict(listing.inner_level) if listing else {}, "outer_level": inherited},
+        "metrics": metrics,
+        "fills": [m.label.text for m in definition.measures if evaluation and m.key in evaluation.fills],
+        "runs": evaluation.runs if evaluation else 0,
+        "tasks": evaluation.tasks if evaluation else 0,
+    }
+
+
+def listings(definition: Definition) -> list[dict[str, Any]]:
+    labels = {item.key: item.label.text for item in (*definition.axes, *definition.measures)}
+    return [
+        {
+            "label": listing.label,
+            "reference": listing.reference if listing.bundled else f"Synced from {listing.source}",
+            "set_up": [f"{labels[key]} ({level})" for key, level in listing.inner_level.items() if key in labels],
+            "reports": [labels[key] for key, mark in listing.outer_level.items() if key in labels and mark is True],
+            "entry": listing.entry,
+        }
+        for listing in (catalogue.everything().values() if catalogue.applies_to(definition) else ())
+    ]
+
+
+def comparison(description: Description, a: int, b: int) -> dict[str, Any]:
+    compared = Comparison(description.definition, description.methods[a], description.methods[b])
+    tables = {
+        heading: [[cell.text for cell in row] for row in rows] for heading, rows in sections(compared).items() if rows
+    }
+    return {
+        "a": compared.a.label.text,
+        "b": compared.b.label.text,
+        "tables": tables,
+        "conclusions": conclusions(compared),
+    }
