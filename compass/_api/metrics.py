@@ -11,6 +11,7 @@ from compass._model.definition import Definition
 from compass._model.label import Label
 from compass._model.method import Description, Method, Origin
 from compass._model.options import Options
+from compass._model.venues import VENUES
 from compass._readers.definition import read_definition
 from compass._readers.results import evaluate
 from compass._render.metrics import data
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from compass._layout.scene import Scene
 
 PLOT_WIDTH = 396.0
-"""The 5.5 in of NeurIPS and ICLR."""
+"""The 5.5 in of NeurIPS and ICLR. A venue with a narrower page gets its own."""
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 
 
@@ -46,10 +47,13 @@ def metrics_table(description: Description, format: str, *, per_task: bool = Fal
     return (latex.as_latex if format == "latex" else markdown.as_markdown)(description, per_task)
 
 
-def plot_scene(description: Description, width: float = PLOT_WIDTH) -> Scene:
+def plot_scene(description: Description, width: float | None = None) -> Scene:
     """The heat map and the curves of every entry that has scores. `width` is in PostScript points."""
     from compass._layout.plot import plot
 
+    if width is None:
+        venue = VENUES.get(description.options.venue or "")
+        width = min(PLOT_WIDTH, 72 * venue.text_width) if venue and venue.text_width else PLOT_WIDTH
     return plot(description.methods, width)
 
 

@@ -7,6 +7,7 @@ import pytest
 from compass._api.metrics import plot_scene
 from compass._base.errors import CompassError
 from compass._layout import text
+from compass._readers.description import read_inputs
 from compass._render.export import scene_bytes
 from tests.results.support import SCORES, describe, pdflatex
 
@@ -66,6 +67,12 @@ def test_the_plot_goes_through_the_back_ends(tmp_path):
     (tmp_path / "plot.tex").write_bytes(scene_bytes(scene, ".tex"))
     preamble = r"\documentclass{article}\usepackage{tikz}\setlength\textwidth{5.5in}"
     assert "Overfull" not in pdflatex(tmp_path, preamble, r"\input{plot}")
+
+
+@pytest.mark.parametrize(("venue", "inches"), [("eccv", 4.8), ("icml", 5.5), ("arxiv", 5.5)])
+def test_the_plot_is_no_wider_than_the_venue_s_text(venue, inches):
+    entries = [{"label": "Ours", "results": {"scores": SCORES}}]
+    assert plot_scene(read_inputs([{"figure": {"venue": venue}, "entries": entries}])).width == 72 * inches
 
 
 def test_no_scores_no_plot():
