@@ -1,42 +1,21 @@
 """Time and peak memory of `cleva-compass metrics` as a whole process. Run: python benchmarks/metrics.py
 
 Exits with 1 if a 1,000-task CSV takes over 3 times as long as numpy.loadtxt or over 300 MB, or if ten times the input
-costs over 12 times the time or memory. Memory is measured where the system has wait4.
+costs over 12 times the time or memory.
 """
 
 from __future__ import annotations
 
 import math
-import os
 import random
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-REPEATS = 5
-METRICS = [sys.executable, "-m", "compass", "metrics"]
+from timing import COMPASS, measure
 
-
-def measure(*commands: list[str], repeats: int = REPEATS) -> list[tuple[float, float]]:
-    """Median seconds and peak MB of each command. They take turns, so that a busy machine slows all alike."""
-    seconds: list[list[float]] = [[] for _ in commands]
-    peaks = [0.0] * len(commands)
-    for _ in range(repeats):
-        for k, command in enumerate(commands):
-            start = time.perf_counter()
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-            if hasattr(os, "wait4"):
-                _, status, usage = os.wait4(process.pid, 0)
-                process.returncode = os.waitstatus_to_exitcode(status)
-                peaks[k] = max(peaks[k], usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
-            if process.wait():
-                sys.exit(f"Failed: {' '.join(command)}")
-            seconds[k].append(time.perf_counter() - start)
-    return [(statistics.median(times), peak) for times, peak in zip(seconds, peaks, strict=True)]
+METRICS = [*COMPASS, "metrics"]
 
 
 def matrix(cells: int) -> Iterator[str]:
@@ -77,7 +56,7 @@ def main() -> int:
             folder / "d.json", iter(['{"entries": [{"label": "A", "results": {"scores": "scores.csv"}}]}'])
         )
         loadtxt = [sys.executable, "-c", "import sys, numpy; numpy.loadtxt(sys.argv[1], delimiter=',')", csv]
-        (base, _), *ours = measure(loadtxt, [*METRICS, csv], [*METRICS, description])
+        (base, _), *ours = measure(dict(enumerate([loadtxt, [*METRICS, csv], [*METRICS, description]])), 5).values()
         print(f"numpy.loadtxt of 1,000 tasks: {base:.2f} s")
         met = True
         for what, (seconds, peak) in zip(("the bare CSV", "a description that names it"), ours, strict=True):
@@ -91,8 +70,8 @@ def main() -> int:
         )
         for what, make, size in cases:
             files = [write(folder / f"{count}.txt", make(count)) for count in (size, 10 * size)]
-            (small, low), (large, high) = measure(*([*METRICS, file] for file in files), repeats=3)
-            growth = high / low if low else 1
+            (small, low), (large, high) = measure({file: [*METRICS, file] for file in files}, 3).values()
+            growth = high / low
             print(
                 f"{size:,} to {10 * size:,} {what}: {small:.2f} to {large:.2f} s ({large / small:.1f} times), "
                 f"{low:.0f} to {high:.0f} MB ({growth:.1f} times)"

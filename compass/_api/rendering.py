@@ -71,10 +71,14 @@ class Rendering:
     def save(self, paths: Sequence[Path], *, force: bool = False) -> list[Path]:
         """Write all outputs or none, and return those that changed."""
         outputs = dict(zip(paths, self.data(suffixes_of(paths)), strict=True))
-        return write_all(outputs, inputs=[*self.description.files, *self.used, *filter(None, [self.options.bib])], force=force)
+        return write_all(
+            outputs, inputs=[*self.description.files, *self.used, *filter(None, [self.options.bib])], force=force
+        )
 
     def stale(self, paths: Sequence[Path]) -> list[Path]:
-        return [path for path, data in zip(paths, self.data(suffixes_of(paths)), strict=True) if not is_current(path, data)]
+        return [
+            path for path, data in zip(paths, self.data(suffixes_of(paths)), strict=True) if not is_current(path, data)
+        ]
 
 
 def suffixes_of(paths: Iterable[Path]) -> list[str]:
@@ -89,8 +93,13 @@ def suffixes_of(paths: Iterable[Path]) -> list[str]:
 def print_citations(description: Description, bib: Path | None) -> Description:
     if bib is None:
         if keys := [key for m in description.methods for citation in m.label.citations for key in citation.keys]:
-            notice(f"The citations ({', '.join(dict.fromkeys(keys))}) are left out. To print them, name a .bib file with --bib.")
-        return replace(description, methods=tuple(replace(m, label=m.label.with_citations(lambda _: "")) for m in description.methods))
+            notice(
+                f"The citations ({', '.join(dict.fromkeys(keys))}) are left out. To print them, name a .bib file with --bib."
+            )
+        return replace(
+            description,
+            methods=tuple(replace(m, label=m.label.with_citations(lambda _: "")) for m in description.methods),
+        )
     from compass._readers.bibliography import Bibliography
 
     bibliography, problems, methods = Bibliography(bib), Problems(), []
@@ -106,7 +115,11 @@ def announce_automatic_marks(description: Description) -> None:
     for method in description.methods:
         if method.automatic:
             file = method.place.file
-            table = f"cleva-compass metrics {shlex.quote(file.replace('<stdin>', '-'))} --format latex" if file else 'Compass.table("latex")'
+            table = (
+                f"cleva-compass metrics {shlex.quote(file.replace('<stdin>', '-'))} --format latex"
+                if file
+                else 'Compass.table("latex")'
+            )
             notice(
                 f'"{method.label.text}": marked from the results: {", ".join(method.automatic)}. '
                 f"The paper should report them; for their table, run: {table}"

@@ -28,7 +28,10 @@ def _complete_input(_context: click.Context, _parameter: Any, typed: str) -> lis
 
 inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, shell_complete=_complete_input)
 definition = click.option(
-    "--definition", metavar="NAME_OR_FILE", type=click.Path(readable=False), help="Other axes and measures than cleva-2022."
+    "--definition",
+    metavar="NAME_OR_FILE",
+    type=click.Path(readable=False),
+    help="Other axes and measures than cleva-2022.",
 )
 raw_tex = click.option("--raw-tex", is_flag=True, help="Pass labels to TeX untouched. Only for files that you trust.")
 force = click.option("--force", is_flag=True, help="Replace a TeX file that cleva-compass did not write.")

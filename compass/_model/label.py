@@ -38,6 +38,7 @@ _PRELUDES = {
 }
 _LONG_WORD = 20
 _EMERGENCY_BREAK = r"\penalty9999{}"
+_LIGATURES = ("--", ",,", "<<", ">>", "''", "``", "!`", "?`", "!‘", "?‘", "‘‘", "’’", "–-")
 _NO_LIGATURE = r"\kern0pt{}"
 
 
@@ -136,7 +137,7 @@ def plain_spans(text: str, style: Style, *, gaps: bool = False) -> Iterator[Span
         for index, character in enumerate(token):
             if index and len(token) > _LONG_WORD and index % 4 == 0:
                 parts.append(_EMERGENCY_BREAK)
-            if index and character in "-," and token[index - 1] == character:
+            if index and token[index - 1 : index + 1] in _LIGATURES:
                 parts.append(_NO_LIGATURE)
             parts.append(to_tex(character) or character)
         yield Span("".join(parts), token, style)

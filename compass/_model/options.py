@@ -64,8 +64,10 @@ def checked_options(
         problems.add(f"{show(legend)} is no place for the legend.", suggest(str(legend), LEGENDS), Place(key="legend"))
     if per_compass is not None and per_compass not in range(1, limits.METHODS_PER_COMPASS + 1):
         problems.add(f"{show(per_compass)} methods do not fit a compass.", "Use 1 to 6.", Place(key="per_compass"))
+    if opaque not in (None, True, False):
+        problems.add(f"{show(opaque)} is of the wrong kind.", "Give True or False.", Place(key="opaque"))
     problems.raise_any()
-    return Options(width, venue, legend, per_compass and int(per_compass), opaque, bib)
+    return Options(width, venue, legend, per_compass and int(per_compass), opaque and True, bib)
 
 
 def length(text: str) -> float:

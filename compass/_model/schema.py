@@ -26,7 +26,13 @@ def catalogue_names() -> list[str]:
 
 def closed(description: str, properties: dict[str, Schema], **more: object) -> Schema:
     """An object that has no keys but these."""
-    return {"description": description, "type": "object", "properties": properties, "additionalProperties": False, **more}
+    return {
+        "description": description,
+        "type": "object",
+        "properties": properties,
+        "additionalProperties": False,
+        **more,
+    }
 
 
 def description_schema(definition: Definition) -> Schema:
@@ -132,7 +138,12 @@ def definition_schema() -> Schema:
     positive = {"type": "number", "exclusiveMinimum": 0, "maximum": 1_000_000}
     properties: dict[str, Schema] = {
         "$schema": {"description": "Where a text editor finds this schema.", **text},
-        "name": {"description": "The definition's name.", **text, "pattern": r"^\w[\w .+-]{0,63}$", "examples": ["my-2027"]},
+        "name": {
+            "description": "The definition's name.",
+            **text,
+            "pattern": r"^\w[\w .+-]{0,63}$",
+            "examples": ["my-2027"],
+        },
         "version": {"description": "The release of this definition.", "type": ["string", "integer"]},
         "title": {"description": "The compass's name for readers. Default: its name.", **text},
         "description": {"description": "What the compass is for, and where it comes from.", **text},
@@ -142,7 +153,12 @@ def definition_schema() -> Schema:
             "A numeric scale from 0, instead of named levels.",
             {
                 "max": {"description": "The value at the end of an axis.", **positive},
-                "grid": {"description": "The values that get a grid line.", "type": "array", "maxItems": 10, "items": positive},
+                "grid": {
+                    "description": "The values that get a grid line.",
+                    "type": "array",
+                    "maxItems": 10,
+                    "items": positive,
+                },
             },
             required=["max"],
         ),
@@ -159,4 +175,8 @@ def definition_schema() -> Schema:
             {word: dict(text) for word in ("star", "ring", "reported", "not_applicable")},
         ),
     }
-    return {"$schema": DIALECT, "title": "Compass definition", **closed("The axes and measures of a compass.", properties, required=["name"])}
+    return {
+        "$schema": DIALECT,
+        "title": "Compass definition",
+        **closed("The axes and measures of a compass.", properties, required=["name"]),
+    }

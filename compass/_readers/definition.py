@@ -24,7 +24,9 @@ _WORDS = {"star": "Star", "ring": "Ring", "reported": "reported", "not_applicabl
 _NOTHING = Definition("", "", "", (), (), (), (), 0, 0, {key: Label.plain(word) for key, word in _WORDS.items()})
 
 
-def read_definition(name: str | os.PathLike[str] = DEFAULT, folder: Path = Path(), *, raw_tex: bool = False) -> Definition:
+def read_definition(
+    name: str | os.PathLike[str] = DEFAULT, folder: Path = Path(), *, raw_tex: bool = False
+) -> Definition:
     """A bundled definition by its name, or a file relative to `folder`."""
     return _resolve(os.fspath(name), folder, raw_tex, ())[0]
 
@@ -51,7 +53,9 @@ def _resolve(name: str, folder: Path, raw_tex: bool, chain: tuple[Path, ...]) ->
         raise CompassError(*(problem for _, problem in faults))
     problems, parent, angle = Problems(), _NOTHING, None
     if data["name"] in bundled:
-        problems.add(f"{data['name']} is bundled, and never changes.", "Choose another name.", document.place(("name",)))
+        problems.add(
+            f"{data['name']} is bundled, and never changes.", "Choose another name.", document.place(("name",))
+        )
     if "extends" in data:
         with problems.gather(partial(document.place, ("extends",))):
             parent, angle = _resolve(data["extends"], path.parent, raw_tex, (*chain, path))
@@ -108,7 +112,9 @@ class _Builder:
             return tuple(range(1, len(levels) + 1)) or parent.grid
         for index, value in enumerate(scale.get("grid", ())):
             if value > scale["max"]:
-                self._fault(("scale", "grid", index), f"{value} is off the scale.", f"Give a number up to {scale['max']}.")
+                self._fault(
+                    ("scale", "grid", index), f"{value} is off the scale.", f"Give a number up to {scale['max']}."
+                )
         return tuple(sorted({*scale.get("grid", ()), scale["max"]}))
 
     def _items(self, kind: str, inherited: tuple[Item, ...]) -> tuple[Item, ...]:

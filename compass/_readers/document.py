@@ -159,6 +159,8 @@ def _syntax_error(cause: json.JSONDecodeError, name: str | None) -> CompassError
     elif not after.strip():
         message, fix = "The file ends too early.", "Close every quote and bracket."
     else:
-        message = f"This is not valid JSON at {show(after.splitlines()[0] or after, 30)} ({cause.msg.removesuffix(' at')})."
+        message = (
+            f"This is not valid JSON at {show(after.splitlines()[0] or after, 30)} ({cause.msg.removesuffix(' at')})."
+        )
         fix = "Check the commas, quotes and brackets here and on the line before."
     return error(message, fix, Place(name, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)))

@@ -19,8 +19,13 @@ Aliases = Mapping[str, Mapping[str, str]]
 Fault = tuple[KeyPath, Problem]
 
 _KINDS = {
-    **{"object": "an object in { }", "array": "a list in [ ]", "string": "text in quotes", "null": "null"},
-    **{"number": "a number", "integer": "a whole number", "boolean": "true or false"},
+    "object": "an object in { }",
+    "array": "a list in [ ]",
+    "string": "text in quotes",
+    "null": "null",
+    "number": "a number",
+    "integer": "a whole number",
+    "boolean": "true or false",
 }
 
 
@@ -71,7 +76,10 @@ class _Speller:
         for spelled, item in value.items():
             key = spelled
             if key not in properties:
-                known = known or {**{a: k for a, k in aliases.items() if k in properties}, **{normal(k): k for k in properties}}
+                known = known or {
+                    **{a: k for a, k in aliases.items() if k in properties},
+                    **{normal(k): k for k in properties},
+                }
                 key = known.get(normal(spelled), spelled)
             here = (*path, key)
             if key in result or spelled in getattr(value, "repeated", ()):

@@ -30,7 +30,11 @@ def _environment(find: Callable[[str], Path]) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"fixed": fixed, "bp": lambda value: fixed(value) + "bp", "braces": lambda value: f"{{{value}}}"}
+    environment.filters |= {
+        "fixed": fixed,
+        "bp": lambda value: fixed(value) + "bp",
+        "braces": lambda value: f"{{{value}}}",
+    }
     return environment
 
 
@@ -59,7 +63,9 @@ def render_own_template(path: Path, used: list[Path], /, **variables: object) ->
         raise
     except TemplateSyntaxError as cause:
         fix = 'Correct it. Where TeX needs "{%" or "{{", put a space between them or use {% raw %}.'
-        raise error(f"The template is not valid Jinja: {cause.message}", fix, Place(cause.filename, cause.lineno)) from None
+        raise error(
+            f"The template is not valid Jinja: {cause.message}", fix, Place(cause.filename, cause.lineno)
+        ) from None
     except Exception as cause:  # A template is a program, and may raise anything.
         what = f"there is no template {cause}" if isinstance(cause, TemplateNotFound) else cause
         fix = "The variables and blocks are listed in docs/templates.md."

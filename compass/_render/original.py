@@ -52,14 +52,14 @@ def _name_losses(method: Method, color: str | None) -> None:
 
 def _color_names(methods: Sequence[Method]) -> list[str]:
     free = [name for name in _DEFAULT_ORDER if name not in {method.color for method in methods}]
-    names = []
-    for method in methods:
-        name = method.color or ""
-        if name not in ORIGINAL_COLORS:
+    names = [method.color or "" for method in methods]
+    for index in sorted(range(len(names)), key=lambda index: not names[index]):  # Those with a wish choose first.
+        if (wish := names[index]) not in ORIGINAL_COLORS:
             free = free or list(_DEFAULT_ORDER)
-            name = min(free, key=lambda n: ORIGINAL_COLORS[n].distance(color_of(name))) if name else free[0]
-            free.remove(name)
-        names.append(name)
+            names[index] = (
+                min(free, key=lambda name: ORIGINAL_COLORS[name].distance(color_of(wish))) if wish else free[0]
+            )
+            free.remove(names[index])
     return names
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,8 +15,8 @@ from compass._model.method import Description
 from compass._model.results import Evaluation
 from compass._readers.description import read_inputs
 from compass._readers.results import evaluate
+from tests.helpers import need, shared
 
-ROOT = Path(__file__).resolve().parents[2]
 SCORES = [[60, 20, 10], [80, 90, 40], [50, 70, 90]]
 WORKED_INPUTS = {
     "scores": SCORES,
@@ -54,10 +53,7 @@ WORKED = {
 
 
 def real(name: str) -> Path:
-    path = ROOT.parent / "shared" / "data" / "results" / name
-    if not path.is_file():
-        pytest.skip("the real result files in ../shared/data are absent")
-    return path
+    return shared("results", name)
 
 
 def run(folder: Path = Path(), /, **results: Any) -> tuple[Evaluation, str]:
@@ -95,10 +91,8 @@ def command(folder: Path, *arguments: str, **options: Any) -> subprocess.Complet
 
 def pdflatex(folder: Path, preamble: str, body: str) -> str:
     """Compile doc.tex, and return the log."""
-    if not shutil.which("pdflatex"):
-        pytest.skip("pdflatex is not installed")
     (folder / "doc.tex").write_text(f"{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}\n", encoding="utf-8")
-    line = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "doc.tex"]
+    line = [need("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "doc.tex"]
     done = subprocess.run(line, cwd=folder, capture_output=True, encoding="latin-1", timeout=120)
     assert done.returncode == 0, done.stdout[-2000:]
     return (folder / "doc.log").read_text(encoding="latin-1")

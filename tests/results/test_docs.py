@@ -8,7 +8,8 @@ import shlex
 import pytest
 
 from compass.metrics._table import METRICS
-from tests.results.support import ROOT, command, pdflatex, run, values
+from tests.helpers import ROOT
+from tests.results.support import command, pdflatex, run, values
 
 
 def page(name):

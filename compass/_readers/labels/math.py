@@ -14,8 +14,16 @@ from compass._readers.labels.source import Source
 _FUNCTIONS = ("arg", "cos", "det", "dim", "exp", "inf", "lim", "ln", "log", "max", "min", "Pr", "sin", "sup", "tanh")
 _SPACES = {",": " ", ":": " ", ";": " ", " ": " ", "quad": " ", "qquad": " ", "!": ""}
 _ACCENTS = {
-    **{"hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303", "widetilde": "\u0303", "bar": "\u0304"},
-    **{"overline": "\u0304", "vec": "\u20d7", "dot": "\u0307", "ddot": "\u0308", "check": "\u030c"},
+    "hat": "\u0302",
+    "widehat": "\u0302",
+    "tilde": "\u0303",
+    "widetilde": "\u0303",
+    "bar": "\u0304",
+    "overline": "\u0304",
+    "vec": "\u20d7",
+    "dot": "\u0307",
+    "ddot": "\u0308",
+    "check": "\u030c",
 }
 _FONTS = {
     **dict.fromkeys(("mathrm", "mathsf", "operatorname"), Style()),
@@ -104,7 +112,9 @@ class MathParser:
             return [Span("{"), *spans, Span("}")]
         if name in _ACCENTS:
             spans = self._argument(command, style)
-            accented = (replace(s, text=unicodedata.normalize("NFC", s.text + _ACCENTS[name])) if s.text else s for s in spans)
+            accented = (
+                replace(s, text=unicodedata.normalize("NFC", s.text + _ACCENTS[name])) if s.text else s for s in spans
+            )
             return [Span("{"), *accented, Span("}")]
         if name == "sqrt" and self.source.peek() != "[":
             return [Span("", "√", upright), *_bracketed(self._argument(command, style), upright)]

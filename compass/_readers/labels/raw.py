@@ -34,7 +34,9 @@ def _readable(tex: str) -> list[Span]:
     # An author's own macro has no known text; its name says more than a blank would.
     named = re.sub(r"\\([A-Za-z]+)(?:\{\})?(?![A-Za-z{\[])", _known_or_name, tex)
     try:
-        text = LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)([&%])", r"\\\1", re.sub(r"\\texttt|\\href\{[^{}]*\}", "", named)))
+        text = LatexNodes2Text().latex_to_text(
+            re.sub(r"(?<!\\)([&%])", r"\\\1", re.sub(r"\\texttt|\\href\{[^{}]*\}", "", named))
+        )
     except Exception:  # pylatexenc raises assorted errors on TeX that it half understands.
         text = re.sub(r"[\\{}$]", "", tex)
     return [Span(tex), Span("", re.sub(r"\s+", " ", text))]
@@ -44,4 +46,8 @@ def _known_or_name(match: re.Match[str]) -> str:
     from pylatexenc.latex2text import get_default_latex_context_db
 
     known = get_default_latex_context_db().get_macro_spec(match[1])
-    return match[0] if known or re.fullmatch(r"tiny|[a-z]+(size|series|shape|family)|small|[Ll]arge", match[1]) else match[1]
+    return (
+        match[0]
+        if known or re.fullmatch(r"tiny|[a-z]+(size|series|shape|family)|small|[Ll]arge", match[1])
+        else match[1]
+    )

@@ -21,10 +21,10 @@ def evaluate(results: Mapping[str, Any], folder: Path, locate: Locator) -> Evalu
 
 
 def inline_results(
-    path: Path, *, reader: str | None = None, rows: str | None = None, run: int | None = None, head: str | None = None
+    *paths: Path, reader: str | None = None, rows: str | None = None, run: int | None = None, head: str | None = None
 ) -> dict[str, Any]:
-    """A `results` object that holds the file's numbers, and gives the same metrics without a notice."""
+    """A `results` object that holds the numbers of the files' runs, and gives the same metrics without a notice."""
     from compass._readers.results import inline
     from compass._readers.results.runs import Choice
 
-    return inline.inline_results(Path(path), Choice(reader, rows, run, head))
+    return inline.inline_results([Path(path) for path in paths], Choice(reader, rows, run, head))

@@ -15,8 +15,8 @@ from compass._readers.results.scores import check_alike
 from compass.metrics._checks import Array
 
 
-def inline_results(path: Path, choice: Choice) -> dict[str, Any]:
-    runs = read_file(path, choice)
+def inline_results(paths: list[Path], choice: Choice) -> dict[str, Any]:
+    runs = [run for path in paths for run in read_file(path, choice)]
     higher, place = not runs[0].is_loss, Place(runs[0].place.file)
     check_alike(runs, higher, lambda _: place)
     for remark in dict.fromkeys(remark for run in runs for remark in run.remarks):

@@ -11,6 +11,7 @@ from compass._model.results import PERCENT, Evaluation, Given
 from compass._render.metrics.digits import significant
 from compass._render.metrics.marks import reason
 from compass._render.metrics.tables import task_table
+from compass._render.plain import aligned
 from compass.metrics._table import METRICS
 
 _MARKS = {True: "yes", False: "no", "n/a": "n/a"}
@@ -39,8 +40,8 @@ def _entry(description: Description, method: Method, per_task: bool) -> Iterator
     width = max((len(row[0]) for row in (*values, *series)), default=0)
     yield from _section(
         "Metrics",
-        _aligned([(name.ljust(width), *rest) for name, *rest in values])
-        + _aligned([(key.ljust(width), text) for key, text in series]),
+        aligned([(name.ljust(width), *rest) for name, *rest in values])
+        + aligned([(key.ljust(width), text) for key, text in series]),
     )
     yield from _section("Left out", _left_out(found))
     yield from _section("The file prints other figures", _printed(found))
@@ -48,9 +49,9 @@ def _entry(description: Description, method: Method, per_task: bool) -> Iterator
         rows = [[table.corner, *(c.heading + (f" ({c.unit})" if c.unit else "") for c in table.columns)]]
         for i, label in enumerate(table.labels):
             rows.append([label.text, *(str(column.cells[i] or "-") for column in table.columns)])
-        yield from _section("Per task", _aligned(rows, right=True))
+        yield from _section("Per task", aligned(rows, right=True))
     marks = [(key, _MARKS[mark], reason(method, key)) for key, mark in method.marks.items()]
-    yield from _section("Marks", _aligned(marks))
+    yield from _section("Marks", aligned(marks))
 
 
 def _facts(found: Evaluation) -> Iterator[str]:
@@ -102,9 +103,3 @@ def _wrapped(text: str) -> list[str]:
 def _section(title: str, lines: Sequence[str]) -> Iterator[str]:
     if lines:
         yield from ("", f"  {title}", *(f"    {line}" for line in lines))
-
-
-def _aligned(rows: Sequence[Sequence[str]], *, right: bool = False) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    pad = str.rjust if right else str.ljust
-    return ["  ".join(map(pad, row, widths)).rstrip() for row in rows]

@@ -1,0 +1,66 @@
+"""Real TeX."""
+
+import re
+import subprocess
+import unicodedata
+from pathlib import Path
+
+from tests.helpers import lacking, need, write
+
+_FAULTS = re.compile(
+    r"^(?:! |Overfull|Underfull \\hbox|Missing character|LaTeX Font Warning|.*Citation .* undefined).*", re.M
+)
+
+
+def run(*command, **options):
+    need(command[0])
+    return subprocess.run(
+        command,
+        capture_output=True,
+        stdin=subprocess.DEVNULL,
+        timeout=300,
+        encoding="utf-8",
+        errors="replace",
+        **options,
+    )
+
+
+def document(body, preamble="", cls="{article}", packages=r"\usepackage{tikz}"):
+    return f"\\documentclass{cls}\n{packages}\n{preamble}\n\\begin{{document}}\\pagestyle{{empty}}\n{body}\n\\end{{document}}\n"
+
+
+def log_of(source, engine="pdflatex", name="doc"):
+    if source is not None:
+        write(f"{name}.tex", source)
+    run(engine, "-interaction=nonstopmode", "-no-shell-escape", name)
+    log = Path(f"{name}.log").read_text(encoding="utf-8", errors="replace")
+    if missing := re.search(r"File `(\S+\.(?:cls|sty))' not found|Unknown option '(\w+)'", log):
+        lacking(f"The TeX package for {missing[1] or missing[2]}")
+    return log
+
+
+def compile_tex(source, engine="pdflatex", name="doc", bibliography=None, passes=1):
+    """The PDF of a document that has no error, bad box, missing character or font warning."""
+    log = log_of(source, engine, name)
+    if bibliography:
+        run(bibliography, name)
+    for _ in range(passes - 1):
+        log = log_of(None, engine, name)
+    assert not (faults := [log[fault.start() :][:300] for fault in _FAULTS.finditer(log)]), faults[:3]
+    if engine == "latex":
+        run("dvips", f"{name}.dvi")
+        run("ps2pdf", f"{name}.ps")
+    return Path(f"{name}.pdf")
+
+
+def cropped(body, preamble=r"\usepackage{times}", engine="pdflatex", name="doc"):
+    """A PDF whose page is exactly the figure."""
+    return compile_tex(document(body + "%", preamble, "{standalone}").replace("{empty}\n", "{empty}%\n"), engine, name)
+
+
+def text_of(pdf):
+    return unicodedata.normalize("NFKC", run("pdftotext", "-raw", "-enc", "UTF-8", str(pdf), "-").stdout)
+
+
+def squeezed(text):
+    return "".join(unicodedata.normalize("NFKC", text).split())

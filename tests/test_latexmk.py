@@ -1,0 +1,167 @@
+"""The build step, driven by the real latexmk."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.helpers import EXAMPLES, ROOT, cli, describe, eventually, need, read, write
+from tests.helpers.tex import document, run, text_of
+
+WITH_RESULTS = {"label": "Ours", "results": {"scores": "my runs/*.csv"}}
+SCORES = "60,\n70,80\n"
+
+
+@pytest.fixture
+def paper(monkeypatch):
+    write("my paper/paper.tex", document(r"\noindent\input{compass}"))
+    cli("init", "my paper")
+    monkeypatch.chdir("my paper")
+
+
+def latexmk(*flags, status=0):
+    done = run("latexmk", "-pdf", "-interaction=nonstopmode", *flags, "paper")
+    assert done.returncode == status, done.stdout[-1500:] + done.stderr
+    return done.stdout + done.stderr
+
+
+def snapshot():
+    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def test_init_is_safe_to_run_twice_and_prints_what_to_paste():
+    snippet = cli("init").stdout
+    assert {path.name for path in snapshot()} == {"compass.json", "compass.schema.json", "compass.tex", "latexmkrc"}
+    assert '"$schema": "./compass.schema.json"' in read("compass.json")
+    describe("Edited", name="compass.json")
+    before = snapshot()
+    assert cli("init").stdout == snippet
+    assert snapshot() == before
+    preamble, figure = snippet.split("\n\n")
+    write("paper.tex", document(figure, packages=preamble))
+    latexmk()
+    assert "Edited" in text_of("paper.pdf")
+
+
+@pytest.mark.parametrize(
+    ("name", "rc"), [(".latexmkrc", b"$jobname = 'out'"), ("latexmkrc", b"$jobname = 'out';\r\n__END__\r\nnotes\r\n")]
+)
+def test_init_adds_to_the_rc_file_that_is_there(name, rc):
+    Path(name).write_bytes(rc)
+    write("paper.tex", document(r"\input{compass}"))
+    cli("init")
+    describe("Edited", name="compass.json")
+    latexmk()
+    assert "Edited" in text_of("out.pdf")
+    assert len(list(Path().glob("*latexmkrc"))) == 1
+
+
+def test_init_leaves_a_manuscript_called_compass_alone():
+    write("compass.tex", "My paper")
+    assert r"\input{cleva-figure}" in cli("init").stdout
+    assert read("compass.tex") == "My paper"
+
+
+@pytest.mark.parametrize(("flags", "pdf"), [((), "paper.pdf"), (("-outdir=build dir",), "build dir/paper.pdf")])
+def test_one_call_gives_a_current_pdf(paper, flags, pdf):
+    Path("compass.tex").unlink()
+    latexmk(*flags)
+    assert "Ours" in text_of(pdf)
+    assert "Run number" not in latexmk(*flags)
+    describe("Renamed", name="compass.json")
+    latexmk(*flags)
+    assert "Renamed" in text_of(pdf)
+
+
+def test_an_edited_result_file_changes_the_marks(paper):
+    write("my runs/1.csv", "60\n")
+    describe(WITH_RESULTS, name="compass.json")
+    latexmk()
+    assert "% forgetting" not in read("compass.tex")
+    write("my runs/1.csv", SCORES)
+    assert "Run number 1" in latexmk()
+    assert "% forgetting" in read("compass.tex")
+
+
+def test_several_compasses_are_found_through_included_files(paper):
+    write("paper.tex", document(r"\input{compass}\input{parts/appendix} % \input{unused}"))
+    write("parts/appendix.tex", r"\input{my figures/second.tex} \input{table}")
+    describe("Second", name="my figures/second.json")
+    write("table.tex", "By hand")
+    write("table.json", {"entries": "of something else"})
+    write("unused.json", "{")
+    latexmk()
+    assert all(word in text_of("paper.pdf") for word in ("Ours", "Second", "By hand"))
+
+
+def test_a_stated_command_replaces_the_automatic_one(paper):
+    write(
+        "latexmkrc",
+        read("latexmkrc").replace("my @commands = (", "my @commands = ('render compass.json --legend none',"),
+    )
+    latexmk()
+    assert "Ours" not in text_of("paper.pdf")
+    assert "Run number" not in latexmk()
+
+
+def test_a_bad_description_fails_the_build_but_not_cleaning(paper):
+    describe({"label": "A", "inner_level": {"onlin": 1}}, name="compass.json")
+    assert 'Did you mean "online"' in latexmk(status=1)
+    assert not Path("paper.pdf").exists()
+    latexmk("-c")
+
+
+def test_without_the_tool_the_committed_figure_is_used(paper, monkeypatch):
+    folders = [
+        folder for folder in os.environ["PATH"].split(os.pathsep) if not shutil.which("cleva-compass", path=folder)
+    ]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+    describe("Newer", name="compass.json")
+    assert "cleva-compass is not installed" in latexmk()
+    assert "Ours" in text_of("paper.pdf")
+
+
+def test_the_example_manuscript_follows_an_added_result_file():
+    shutil.copytree(EXAMPLES / "manuscript", Path(), dirs_exist_ok=True)
+    latexmk()
+    assert "Overfull" not in Path("paper.log").read_text(errors="replace")
+    assert all(words in text_of("paper.pdf") for words in ("A-GEM (Chaudhry et al., 2019)", "2 runs"))
+    shutil.copy(EXAMPLES / "results/runs/seed3.csv", "runs")
+    latexmk()
+    assert "3 runs" in text_of("paper.pdf")
+
+
+def test_continuous_preview_follows_descriptions_and_results():
+    shutil.copytree(EXAMPLES / "manuscript", Path(), dirs_exist_ok=True)
+    command = [
+        need("latexmk"),
+        "-pdf",
+        "-pvc",
+        "-view=none",
+        "-interaction=nonstopmode",
+        "-e",
+        "$sleep_time=1",
+        "paper",
+    ]
+    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    try:
+        eventually(lambda: "Chaudhry" in text_of("paper.pdf"))
+        write("compass.json", read("compass.json").replace("Ours", "Renamed"))
+        eventually(lambda: "Renamed" in text_of("paper.pdf"))
+        shutil.copy(EXAMPLES / "results/runs/seed3.csv", "runs")
+        eventually(lambda: "3 runs" in text_of("paper.pdf"))
+    finally:
+        process.kill()
+    assert b"Traceback" not in process.communicate(timeout=30)[1]  # The pipe closes only once the watcher has gone too.
+
+
+def test_the_pre_commit_hook_fails_on_a_stale_figure(paper):
+    (hook,) = yaml.safe_load(read(ROOT / ".pre-commit-hooks.yaml"))
+    command = [*shlex.split(hook["entry"]), *hook["args"]]
+    assert run(*command).returncode == 0
+    describe("Newer", name="compass.json")
+    assert run(*command).returncode == 1

@@ -1,0 +1,127 @@
+"""The LaTeX-only package."""
+
+import json
+import shutil
+from random import Random
+
+import pdfplumber
+import pytest
+
+import compass
+from tests.helpers import AXES, EXAMPLES, cli, random_entries, read
+from tests.helpers.picture import assert_shows, colored, differing, raster
+from tests.helpers.tex import compile_tex, cropped, document, log_of, text_of
+
+PACKAGE = r"\usepackage{times}\usepackage{cleva-compass}"
+
+
+@pytest.fixture(autouse=True)
+def package():
+    shutil.copy(EXAMPLES / "latex-only" / "cleva-compass.sty", ".")
+
+
+def environment(entries, options=""):
+    methods = []
+    for entry in entries:
+        keys = [f"{axis.replace('_', ' ')}={level}" for axis, level in entry["inner_level"].items()]
+        for key, mark in (("reports", True), ("not applicable", "n/a")):
+            keys.append(f"{key}={{{', '.join(m for m, value in entry['outer_level'].items() if value == mark)}}}")
+        color = entry.get("color", "")
+        defined = rf"\definecolor{{c{color[1:]}}}{{HTML}}{{{color[1:]}}}" if color.startswith("#") else ""
+        keys += [f"color={color.replace('#', 'c')}"] if color else []
+        methods.append((defined, rf"\clevamethod[{', '.join(keys)}]{{{entry['label']}}}"))
+    colors, body = "".join(m[0] for m in methods), "\n".join(m[1] for m in methods)
+    return f"{colors}\\begin{{clevacompass}}[{options}]\n{body}\n\\end{{clevacompass}}"
+
+
+def assert_matches_render(body, figure, **options):
+    figure.save("figure.tex", **options)
+    ours, theirs = raster(cropped(body, PACKAGE, name="a")), raster(cropped(r"\input{figure}", name="b"))
+    assert ours.size == theirs.size
+    assert differing(ours, theirs) == 0
+
+
+@pytest.mark.parametrize("count", [0, 1, 3, 6])
+def test_the_picture_matches_renders(count):
+    entries = random_entries(Random(count), count)
+    for entry, color in zip(entries[1:], ("blue", "lime", "#1F5BB8"), strict=False):
+        entry["color"] = color
+    assert_matches_render(environment(entries), compass.load(entries))
+
+
+def test_the_comparison_sees_a_single_mark():
+    with pytest.raises(AssertionError, match="== 0"):
+        assert_matches_render(
+            r"\begin{clevacompass}\clevause[online=supervised]{vcl}\end{clevacompass}", compass.load("vcl")
+        )
+
+
+def test_the_catalogue_full_stars_and_options_match_renders():
+    full = {"label": "Full", "inner_level": dict.fromkeys(AXES, 1)}
+    marks = ", ".join(f"{axis.upper()}=Supervised" for axis in AXES)
+    body = rf"\clevause{{osaka}} \clevause[generative=none, unreported=task order]{{VCL}} \clevamethod[{marks}]{{Full}}"
+    figure = compass.load(
+        "osaka", {"use": "vcl", "inner_level": {"generative": 0}, "outer_level": {"task_order": False}}, full
+    )
+    for options, same in (
+        ("legend=right, opaque", {"legend": "right", "opaque": True}),
+        ("legend=none", {"legend": "none"}),
+    ):
+        assert_matches_render(rf"\begin{{clevacompass}}[{options}]{body}\end{{clevacompass}}", figure, **same)
+
+
+def test_a_numeric_scale_matches_renders():
+    definition = EXAMPLES / "prudex" / "definition.json"
+    axes, measures = ([item["key"] for item in json.loads(read(definition))[kind]] for kind in ("axes", "measures"))
+    entries = random_entries(Random(1), 6, axes, measures, (0, 3, 50, 51.5, 100))
+    cli("package", "--definition", definition)
+    assert_matches_render(environment(entries), compass.load(entries, definition=definition))
+
+
+def test_it_scales_to_the_line():
+    entries = colored(random_entries(Random(2), 4))
+    pdf = cropped(r"\linewidth5in" + environment(entries, r"width=\linewidth, legend=none"), PACKAGE)
+    assert_shows(pdf, entries)
+    with pdfplumber.open(pdf) as opened:
+        assert float(opened.pages[0].width) == pytest.approx(360, abs=0.1)
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "lualatex", "xelatex"])
+def test_the_sample_and_any_colour_compile_in_every_engine(engine):
+    sample = read(EXAMPLES / "latex-only" / "sample.tex")
+    assert "A-GEM (Chaudhry et al., 2019)" in text_of(compile_tex(sample, engine))
+    body = r"""\begin{clevacompass}[width=\linewidth]
+        \clevamethod[color=red!40!Teal, online=1]{Ours~\citep{a_b}}
+
+        \clevause[cite=a_b, color={rgb:red,1;blue,2}]{vcl}\end{clevacompass}
+        \begin{thebibliography}{1}\bibitem[A(2020)]{a_b} A.\end{thebibliography}"""
+    preamble = (
+        r"\usepackage[svgnames]{xcolor}\usepackage[round]{natbib}\usepackage{cleva-compass}\usepackage[french]{babel}"
+    )
+    text = text_of(
+        compile_tex(document(body, cls="[twocolumn]{article}", packages=preamble), engine, "other", passes=2)
+    )
+    assert "Ours (A, 2020)" in text
+    assert "VCL (A, 2020)" in text
+
+
+@pytest.mark.parametrize(
+    ("options", "body", "named"),
+    [
+        ("", r"\clevamethod[onlin=supervised]{A}", "task order discovery"),
+        ("", r"\clevamethod[online=yes]{A}", "none, supervised, unsupervised"),
+        ("", r"\clevamethod[online=-1]{A}", "none, supervised, unsupervised"),
+        ("", r"\clevamethod[online]{A}", "none, supervised, unsupervised"),
+        ("", r"\clevamethod[reports={memory, speed}]{A}", "mac operations"),
+        ("", r"\clevause{ewc}", "a-gem, fedweit"),
+        ("", r"\clevause{vcl}" * 7, "at most six"),
+        ("", "Some text", "text between"),
+        ("legend=left", "", "below, right, none"),
+        ("height=1in", "", "width, legend"),
+    ],
+)
+def test_a_mistake_is_one_package_error_that_names_the_choices(options, body, named, monkeypatch):
+    monkeypatch.setenv("max_print_line", "2000")
+    log = log_of(document(rf"\begin{{clevacompass}}[{options}]{body}\end{{clevacompass}}", PACKAGE))
+    assert log.count("\n! ") == 1
+    assert named in log.split("! Package cleva-compass Error")[1]
