@@ -1,5 +1,6 @@
 """Whole-process time and memory, for the benchmarks."""
 
+import compileall
 import statistics
 import subprocess
 import sys
@@ -8,6 +9,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 FIVE = str(ROOT / "examples" / "five-methods.json")
 COMPASS = [sys.executable, "-m", "compass"]
+
+compileall.compile_dir(ROOT / "compass", quiet=1)  # As pip does; PYTHONDONTWRITEBYTECODE would else slow only our side.
 
 # A small parent of its own for each run, since a child's peak memory starts from its parent's.
 _PROBE = """

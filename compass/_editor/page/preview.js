@@ -40,10 +40,9 @@ function draw() {
   title.remove();
   const present = $("paper").firstChild;
   if (present) {
-    // The overlay stays in place, so that a click that has begun on it is not lost.
-    for (const { name, value } of picture.attributes) present.setAttribute(name, value);
-    for (const child of [...present.childNodes]) if (child !== overlay) child.remove();
-    present.prepend(...picture.childNodes);
+    // Only what differs is replaced: laying the text out again is slow, and a click may have begun on the overlay.
+    for (const { name, value } of picture.attributes) if (present.getAttribute(name) !== value) present.setAttribute(name, value);
+    [...picture.children].forEach((child, index) => child.isEqualNode(present.children[index]) || present.children[index].replaceWith(child));
   } else {
     picture.append(overlay);
     $("paper").append(picture);
