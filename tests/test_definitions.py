@@ -34,8 +34,8 @@ def test_prudex_data_renders_unchanged_with_marks_where_its_definition_says():
     entries = colored(json.loads(read(data))["entries"])
     compass.load(entries, definition=PRUDEX).save("f.tex", legend="none")
     axes = ["Risk_Control", "Proftability", "Explainability", "Reliability", "Diversity", "University"]
-    measures = """country assert_type time_scale risk risk_adjusted extreme_market profit alpha_decay equity_curve profile
-        variability rank_order t_SNE entropy correlation rolling_window""".split()  # noqa: SIM905
+    measures = """country assert_type time_scale risk risk_adjusted extreme_market profit alpha_decay equity_curve
+        profile variability rank_order t_SNE entropy correlation rolling_window""".split()  # noqa: SIM905
     for entry, (levels, marks, _) in zip(
         entries, read_marks(cropped(r"\input{f}"), 6, axes, measures, 90), strict=True
     ):

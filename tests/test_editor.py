@@ -82,7 +82,8 @@ def saved(page, name="c.json"):
 def click_at(page, x, y, **options):
     """A click at a point of the picture, in its own units from the compass's centre."""
     left, top = page.evaluate(
-        "([x, y]) => { const p = new DOMPoint(x, y).matrixTransform(document.querySelector('#paper svg').getScreenCTM());"
+        "([x, y]) => { const svg = document.querySelector('#paper svg');"
+        "const p = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM());"
         "const box = document.body.getBoundingClientRect(); return [p.x - box.left, p.y - box.top]; }",
         [117 + x, 117 - y],
     )
@@ -92,7 +93,8 @@ def click_at(page, x, y, **options):
 
 def drop(page, selector, files):
     transfer = page.evaluate_handle(
-        "files => { const t = new DataTransfer(); for (const [n, c] of files) t.items.add(new File([c], n)); return t; }",
+        "files => { const t = new DataTransfer();"
+        "for (const [n, c] of files) t.items.add(new File([c], n)); return t; }",
         files,
     )
     page.dispatch_event(selector, "drop", {"dataTransfer": transfer})
@@ -175,7 +177,7 @@ def test_dropped_results_fill_marks_and_are_stored(page, serve):
     drop(page, "#entries button", [["bad.csv", "1,x\n2,3\n4,y,5,6"]])
     expect(page.locator("#messages .error").first).to_contain_text(re.compile("^bad.csv"))
     drop(page, "#entries button", [["run.csv", SCORES], ["run.csv", SCORES.replace("50", "56")]])
-    expect(page.get_by_role("row", name="average performance")).to_contain_text("71 ± 1.4")
+    expect(page.get_by_role("row", name="average performance")).to_contain_text("71.0 ± 1.4")
     expect(page.locator(".automatic label")).to_have_text(["Forgetting", "Backward transfer", "Per task metrics"])
     page.get_by_role("switch", name="Forgetting").uncheck()
     expect(page.locator(".measure", has_text="Forgetting")).to_contain_text("by hand")
@@ -247,7 +249,8 @@ def test_the_keyboard_reaches_everything_and_focus_explains(page, serve):
     assert json.loads(read("c.json"))["entries"][0]["inner_level"] == {"multiple_models": "supervised"}
     page.get_by_role("switch", name="Openness").hover()
     expect(page.get_by_role("tooltip")).to_contain_text("unknown or corrupted")
-    unnamed = "[...document.querySelectorAll('input, select, button')].filter(c => !(c.labels.length || c.ariaLabel || c.matches('button') && c.textContent))"
+    unnamed = """[...document.querySelectorAll('input, select, button')]
+        .filter(c => !(c.labels.length || c.ariaLabel || c.matches('button') && c.textContent))"""
     assert page.evaluate(unnamed + ".map(c => c.outerHTML)") == []
 
 
@@ -257,7 +260,8 @@ def test_it_fits_the_screen_in_light_and_dark(page, serve):
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
         grounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
-        scrolling = "[...document.querySelectorAll('html, aside, #stage, #inspector')].filter(e => e.scrollHeight > e.clientHeight || e.scrollWidth > e.clientWidth)"
+        scrolling = """[...document.querySelectorAll('html, aside, #stage, #inspector')]
+            .filter(e => e.scrollHeight > e.clientHeight || e.scrollWidth > e.clientWidth)"""
         assert page.evaluate(scrolling + ".map(e => e.id || e.tagName)") == []
     assert len(grounds) == 2
 

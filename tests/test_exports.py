@@ -52,7 +52,8 @@ def test_tikz_svg_pdf_and_png_have_the_same_marks_in_the_same_places(count):
 
 
 def test_named_colours_look_the_same_with_and_without_tex():
-    names = "magenta green blue orange cyan brown lime pink purple teal lightgray red yellow olive violet black darkgray gray"
+    names = """magenta green blue orange cyan brown lime pink purple teal lightgray
+        red yellow olive violet black darkgray gray"""
     for some in np.array_split(names.split(), 3):
         compass.load(
             [{"label": name, "color": name, "outer_level": {"parameters": True}} for name in some.tolist()]

@@ -112,6 +112,12 @@ def test_long_labels_wrap_inside_the_width():
         )
 
 
+def test_the_legends_short_line_comes_last():
+    with pdfplumber.open(compiled([FIVE])) as opened:
+        lines = [line["text"] for line in opened.pages[0].extract_text_lines() if "al." in line["text"]]
+    assert [line.count("al.") for line in lines] == [2, 2, 1]
+
+
 def test_the_key_explains_not_applicable_only_where_it_occurs_and_goes_with_the_legend():
     dashed = {"label": "Ours", "outer_level": {"communication": "n/a"}}
     assert "not applicable" in text_of(compiled([dashed]))
@@ -214,7 +220,8 @@ def test_a_template_extends_ours_and_annotates_by_name():
         "mine.j2",
         '{% extends "compass.tex.j2" %}{% block annotations %}\\definecolor{dot}{HTML}{C00000}'
         "\\fill[dot] (cleva-axis-online) circle (3pt);{% endblock %}"
-        "{% block key %}\\noindent {{ compass.methods[0].label }} is {{ compass.methods[0].inner_level.online }}{% endblock %}",
+        "{% block key %}\\noindent {{ compass.methods[0].label }} "
+        "is {{ compass.methods[0].inner_level.online }}{% endblock %}",
     )
     pdf = compiled([{"label": "A & B", "inner_level": {"online": 1}}], template="mine.j2")
     assert "A & B is supervised" in text_of(pdf)
@@ -235,7 +242,8 @@ def test_the_figure_leaves_no_trace():
     compass.load({"label": r"Dąb: $\mathbb{R}$", "color": "red", "cite": "x"}).save("two.tex")
     probe = (
         r"\typeout{STATE \meaning\R|\meaning\L|\fontname\font|\the\catcode33|\the\sfcode`.|\the\baselineskip}"
-        r"\typeout{STATE \meaning\clevatext|\meaning\clevafont|\meaning\mathbb|\expandafter\meaning\csname\string\color@cleva1F5BB8\endcsname}"
+        r"\typeout{STATE \meaning\clevatext|\meaning\clevafont|\meaning\mathbb|"
+        r"\expandafter\meaning\csname\string\color@cleva1F5BB8\endcsname}"
         r"\tikz\node{\typeout{STATE \fontname\font}};\par"
     )
     body = probe + r"\input{one}\par\input{one}\par\input{two}\par" + probe + r"$\R^n$ {\L}"

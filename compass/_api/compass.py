@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 from compass._api.entry import Entry
 from compass._api.rendering import Rendering
 from compass._base.errors import error, suggest
+from compass._base.writing import write_all
 from compass._model.method import Description
 from compass._model.options import Options, checked_options
 from compass._readers.description import read_inputs
-from compass._render.export import DEFAULT_DPI
+from compass._render.export import DEFAULT_DPI, scene_bytes, suffix_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -86,18 +87,15 @@ class Compass:
         self, *, standalone: bool = False, template: AnyPath | None = None, **options: Unpack[FigureOptions]
     ) -> str:
         r"""The figure as TeX, for `\input` or as a whole document."""
-        return (
-            Rendering(self._description, figure_options(options), standalone, _path(template))
-            .data([".tex"])[0]
-            .decode()
-        )
+        rendering = Rendering(self._description, figure_options(options), standalone, _path(template))
+        return rendering.data([".tex"])[0].decode()
 
     def to_svg(self, **options: Unpack[FigureOptions]) -> str:
         """The figure as SVG."""
         return Rendering(self._description, figure_options(options)).data([".svg"])[0].decode()
 
     def metrics(self) -> list[dict[str, Any]]:
-        """For each method, what `cleva-compass metrics --format json` prints: `[0]["metrics"]["forgetting"]["value"]`."""
+        """For each method, what the JSON format of `metrics` prints: `[0]["metrics"]["forgetting"]["value"]`."""
         from compass._api.metrics import metric_values
 
         return metric_values(self._description)
@@ -113,8 +111,6 @@ class Compass:
     def save_plot(self, path: AnyPath, *, dpi: float = DEFAULT_DPI, force: bool = False) -> None:
         """Write each score matrix as a heat map beside its curves, in the format of the suffix."""
         from compass._api.metrics import plot_scene
-        from compass._base.writing import write_all
-        from compass._render.export import scene_bytes, suffix_of
 
         data = scene_bytes(plot_scene(self._description), suffix_of(Path(path)), dpi=dpi)
         write_all({Path(path): data}, inputs=self._description.files, force=force)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 
 from compass._api.rendering import Rendering, announce_automatic_marks
@@ -19,11 +20,10 @@ _USUAL_TEMPLATE = Path("cleva_template.tex")
 def fill_as_original(data: Path, template: Path | None, output: Path) -> None:
     """As there, labels are raw TeX and the output is replaced."""
     description = read_inputs([data], raw_tex=True)
+    ours = f"cleva-compass render {shlex.quote(str(data))}"
     if template is None and _USUAL_TEMPLATE.is_file():
         template = _USUAL_TEMPLATE
-        notice(
-            f"Filling {template} from this folder, which may hold your edits. For our figure, run: cleva-compass render {data}"
-        )
+        notice(f"Filling {template} from this folder, which may hold your edits. For our figure, run: {ours}")
     if template is None:
         write_all({output: Rendering(description).data([".tex"])[0]}, inputs=description.files, force=True)
         return
@@ -31,7 +31,7 @@ def fill_as_original(data: Path, template: Path | None, output: Path) -> None:
     text = read_bytes(template, limits.DESCRIPTION_BYTES).decode("utf-8-sig", "surrogateescape")
     present = set(PLACEHOLDER.findall(text))
     if not present:
-        fix = f"Use a template with placeholders such as %-$INNER-CIRCLE$. For a Jinja template, run: cleva-compass render {data} --template FILE"
+        fix = f"It needs placeholders such as %-$INNER-CIRCLE$. For a Jinja template, run: {ours} --template FILE"
         raise error("This is no template of the original's kind.", fix, Place(shown(template)))
     for name in sorted({"INNER-CIRCLE", "OUTER-CIRCLE"} - present):
         warn(f"The template has no %-${name}$, so those marks are not drawn.", Place(shown(template)))

@@ -93,13 +93,10 @@ def suffixes_of(paths: Iterable[Path]) -> list[str]:
 def print_citations(description: Description, bib: Path | None) -> Description:
     if bib is None:
         if keys := [key for m in description.methods for citation in m.label.citations for key in citation.keys]:
-            notice(
-                f"The citations ({', '.join(dict.fromkeys(keys))}) are left out. To print them, name a .bib file with --bib."
-            )
-        return replace(
-            description,
-            methods=tuple(replace(m, label=m.label.with_citations(lambda _: "")) for m in description.methods),
-        )
+            listed = ", ".join(dict.fromkeys(keys))
+            notice(f"The citations ({listed}) are left out. To print them, name a .bib file with --bib.")
+        bare = (replace(m, label=m.label.with_citations(lambda _: "")) for m in description.methods)
+        return replace(description, methods=tuple(bare))
     from compass._readers.bibliography import Bibliography
 
     bibliography, problems, methods = Bibliography(bib), Problems(), []

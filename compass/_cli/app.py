@@ -12,9 +12,9 @@ from pathlib import Path
 import click
 
 from compass import __version__
-from compass._base.errors import CompassError, error
+from compass._base.errors import CompassError, error, suggest
 from compass._cli import options
-from compass._cli.messages import printing_notices, report
+from compass._cli.messages import printing_notices, report, say
 
 COMMANDS = (
     "render",
@@ -47,8 +47,6 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from compass._base.errors import suggest
-
             hint = f"To draw it, run: cleva-compass render {args[0]}" if "." in args[0] else suggest(args[0], COMMANDS)
             ctx.fail(f"No such command {args[0]!r}. {hint}")
         return super().resolve_command(ctx, args)
@@ -83,7 +81,6 @@ def app(context: click.Context, data: Path | None, template: Path | None, output
             context.fail("--data, --template and --output stand without a command; a command's options follow it.")
     elif asked or Path("data.json").is_file():
         from compass._api.original import fill_as_original
-        from compass._cli.messages import say
 
         output = output or Path("cleva_filled.tex")
         fill_as_original(data or Path("data.json"), template, output)
@@ -94,9 +91,8 @@ def app(context: click.Context, data: Path | None, template: Path | None, output
 
 
 def run() -> int:
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # Results are often piped into files, which must not depend on the locale.
+    # Results are often piped into files, which must not depend on the locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))  # So that scratch files are removed.
     try:

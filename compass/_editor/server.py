@@ -29,6 +29,7 @@ from compass._render.jsontext import json_text
 
 _PAGE = Path(__file__).with_name("page")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_TOO_LARGE = f"The upload is over the limit of {limits.UPLOAD_BYTES // 10**6} MB. Name the file in the description."
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "same-origin",
@@ -72,8 +73,7 @@ def _app(workspace: Workspace, port: int, token: str) -> Flask:
 
     @app.errorhandler(HTTPException)
     def refuse(refusal: HTTPException) -> Response:
-        too_large = f"The upload is over the limit of {limits.UPLOAD_BYTES // 10**6} MB. Name the file in the description instead."
-        return _answer({"problems": [too_large if refusal.code == 413 else refusal.description]}, refusal.code or 500)
+        return _answer({"problems": [_TOO_LARGE if refusal.code == 413 else refusal.description]}, refusal.code or 500)
 
     @app.get(f"/{token}/", defaults={"name": "index.html"})
     @app.get(f"/{token}/<name>")
@@ -105,9 +105,8 @@ def _answer(data: dict[str, Any], status: int = 200) -> Response:
 
 def _sent() -> Any:
     """The description in the request's body."""
-    return parse_document(
-        decode(read_limited(request.stream, limits.DESCRIPTION_BYTES, "description"), "description"), None, Path()
-    ).data
+    body = read_limited(request.stream, limits.DESCRIPTION_BYTES, "description")
+    return parse_document(decode(body, "description"), None, Path()).data
 
 
 def _index(name: str, count: int) -> int:

@@ -13,10 +13,10 @@ from compass._model.colors import NAMED, Color
 from compass._model.comparison import Comparison
 from compass._model.definition import Definition, Item
 from compass._model.method import Description, Method
+from compass._model.results import Evaluation
 from compass._model.venues import VENUES
 from compass._readers import catalogue
 from compass._render.comparison import conclusions, sections
-from compass._render.metrics.digits import significant
 from compass._render.svg import path_data, scene_svg
 
 
@@ -59,21 +59,23 @@ def _entry(method: Method, color: Color, index: int, definition: Definition) -> 
     listing, evaluation = catalogue.bundled().get(method.source.get("use", "")), method.evaluation
     inherited = dict.fromkeys(evaluation.fills if evaluation else (), "results")
     inherited |= dict.fromkeys(listing.outer_level if listing else (), "catalogue")
-    metrics = dict.fromkeys(evaluation.given if evaluation else (), "given")
-    for name, metric in evaluation.metrics.items() if evaluation else ():
-        mean, std = metric.value.mean, metric.value.std
-        metrics[name] = significant(mean, 4) + ("" if std is None else f" ± {significant(std, 2)}")
     return {
         "text": method.label.text,
         "color": color.hex,
         "shape": SHAPES[index],
         "icon": path_data(marker(index, CENTER, 7)),
         "inherited": {"inner_level": dict(listing.inner_level) if listing else {}, "outer_level": inherited},
-        "metrics": metrics,
+        "metrics": _values(method, evaluation) if evaluation else {},
         "fills": [m.label.text for m in definition.measures if evaluation and m.key in evaluation.fills],
         "runs": evaluation.runs if evaluation else 0,
         "tasks": evaluation.tasks if evaluation else 0,
     }
+
+
+def _values(method: Method, evaluation: Evaluation) -> dict[str, str]:
+    from compass._render.metrics.tables import values_of  # Loads NumPy.
+
+    return values_of(method, evaluation)
 
 
 def listings(definition: Definition) -> list[dict[str, Any]]:

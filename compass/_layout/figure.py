@@ -102,8 +102,8 @@ def _panel(paint: Paint, methods: tuple[Method, ...], venue: Venue) -> Panel:
     for method, own in zip(methods, colors, strict=True):
         if venue.min_contrast and own.contrast <= venue.min_contrast:
             warn(
-                f"The colour {method.color} has a contrast of {own.contrast:.1f}:1, and {venue.title} asks for more than "
-                f'{venue.min_contrast}:1. Choose a darker one, or leave "color" out.',
+                f"The colour {method.color} has a contrast of {own.contrast:.1f}:1, and {venue.title} asks for "
+                f'more than {venue.min_contrast}:1. Choose a darker one, or leave "color" out.',
                 method.place,
             )
     items = (legend.method_item(paint, index, colors[index], method.label) for index, method in enumerate(methods))

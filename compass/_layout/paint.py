@@ -39,6 +39,10 @@ class Paint:
     def outline(self, name: str, paths: tuple[Path, ...], color: Color) -> Layer:
         return Layer(name, paths, stroke=color, line_width=max(0.5, 0.8 * self.frame.unit))
 
+    def halos(self, paths: tuple[Path, ...]) -> Layer:
+        """A white edge keeps a marker's shape apart from the lines that meet it, also in grey."""
+        return Layer("edges of the markers", paths, stroke=WHITE, line_width=max(0.5, 1.1 * self.frame.unit))
+
     def marks(self, name: str, paths: tuple[Path, ...], color: Color) -> Layer:
         return Layer(name, paths, fill=color)
 

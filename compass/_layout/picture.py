@@ -18,6 +18,7 @@ def picture(paint: Paint, methods: Sequence[Method], colors: Sequence[Color]) ->
     frame, definition, count = paint.frame, paint.frame.definition, len(methods)
     spots = star.spots(frame, [list(method.levels.values()) for method in methods])
     areas, outlines, marks = [], [], []
+    halos = tuple(marker(index, *spot) for index, own in enumerate(spots) for spot in own.values())
     glyphs: dict[Color, list[Path]] = {}
     for index, (method, color, own) in enumerate(zip(methods, colors, spots, strict=True)):
         name, petals = f"method {index + 1}", star.petals(frame, own)
@@ -37,6 +38,7 @@ def picture(paint: Paint, methods: Sequence[Method], colors: Sequence[Color]) ->
         *(layer for _, layer in sorted(areas, key=lambda pair: -pair[0])),  # Small areas above large ones.
         *background(paint),
         *outlines,
+        paint.halos(halos),
         *marks,
         slot_borders(paint, count),
         *(Layer("shapes in the ring", tuple(paths), fill=color) for color, paths in glyphs.items()),

@@ -173,7 +173,7 @@ def _refuse_foreign_axes(entries: list[Any], document: Document, definition: Def
     foreign = [key for key in keys if key not in axes and not suggest(key, axes).endswith("?")]
     if len(foreign) >= 3 and len(foreign) > len(keys) / 2:
         raise error(
-            f"Most keys under inner_level ({', '.join(show(key) for key in foreign[:3])}, ...) are no axes of {definition.name}.",
+            f"Most keys under inner_level ({', '.join(map(show, foreign[:3]))}, ...) are no axes of {definition.name}.",
             'If the file is for another compass, name its definition with --definition or the "definition" key. '
             f"The axes here are: {', '.join(axes)}.",
             document.place(("entries",)),
@@ -185,6 +185,7 @@ def _with_synced_hint(fault: Fault, data: dict[str, Any]) -> Problem:
     if len(path) == 3 and path[::2] == ("entries", "use"):
         name = data["entries"][path[1]]["use"]
         if isinstance(name, str) and (listing := catalogue.find(name)) and not listing.bundled:
-            fix = f"A co-author will not have it. Copy in what `cleva-compass methods show {listing.key} --format json` prints."
+            command = f"cleva-compass methods show {listing.key} --format json"
+            fix = f"A co-author will not have it. Copy in what `{command}` prints."
             return Problem(f"{show(name)} is a synced method, and `use` takes only bundled ones.", fix, problem.place)
     return problem

@@ -12,6 +12,7 @@ from compass._model.label import portable_tex
 from compass._model.method import NOT_APPLICABLE, Description, Method
 from compass._readers.labels import is_tex
 from compass._render.numbers import fixed
+from compass._render.pgf import color_name
 
 PLACEHOLDER = re.compile(r"%-\$(NUMBER-OF-METHODS|INNER-CIRCLE|OUTER-CIRCLE|LEGEND)\$")
 _DEFAULT_ORDER = ("blue", "orange", "teal", "purple", "magenta", "brown", "green", "cyan", "lime", "pink", "lightgray")
@@ -24,9 +25,8 @@ _LEGEND_COLUMNS = 3
 def original_json(description: Description, *, raw_tex: bool) -> dict[str, Any]:
     """Every mark spelled out, with a notice for all that the format cannot hold."""
     if description.definition.files:
-        notice(
-            f"The original format cannot name the definition {description.definition.name}; pass --definition with this file."
-        )
+        name = description.definition.name
+        notice(f"The original format cannot name the definition {name}; pass --definition with this file.")
     if stored := description.options.stated:
         notice(f'The original format cannot hold "figure" ({", ".join(stored)}); it is left out.')
     entries = []
@@ -93,17 +93,13 @@ def fill_template(template: str, description: Description) -> str:
     return PLACEHOLDER.sub(lambda match: parts[match[1]] or match[0], template)
 
 
-def _xcolor(color: Color) -> str:
-    return color.xcolor or f"cleva{color.hex[1:]}"
-
-
 def _defined(color: Color) -> str:
-    return "" if color.xcolor else rf"\definecolor{{{_xcolor(color)}}}{{HTML}}{{{color.hex[1:]}}}"
+    return "" if color.xcolor else rf"\definecolor{{{color_name(color)}}}{{HTML}}{{{color.hex[1:]}}}"
 
 
 def _star(method: Method, color: Color) -> str:
     corners = " -- ".join(f"(D{axis}-{level:g})" for axis, level in enumerate(method.levels.values(), 1))
-    style = f"color={_xcolor(color)}, line width=1.5pt, opacity=0.6, fill={_xcolor(color)}!10, fill opacity=0.4"
+    style = f"color={color_name(color)}, line width=1.5pt, opacity=0.6, fill={color_name(color)}!10, fill opacity=0.4"
     return f"{_defined(color)}\\draw[{style}] {corners} -- cycle;\n"
 
 
@@ -113,9 +109,8 @@ def _ring(methods: Sequence[Method], names: list[str]) -> str:
         color, shell = color_of(name), f"{name}shell"
         if name not in ORIGINAL_COLORS:  # The template has no style for it.
             shell = f"cleva{color.hex[1:]}shell"
-            lines.append(
-                rf"{_defined(color)}\tikzset{{{shell}/.style={{draw={_xcolor(color)}, fill={_xcolor(color)}, opacity=0.3}}}}"
-            )
+            style = f"draw={color_name(color)}, fill={color_name(color)}, opacity=0.3"
+            lines.append(rf"{_defined(color)}\tikzset{{{shell}/.style={{{style}}}}}")
         sector = 360 / max(1, len(method.marks))
         for measure, (key, mark) in enumerate(method.marks.items()):
             if mark is True:
@@ -132,9 +127,11 @@ def _legend(methods: Sequence[Method], colors: list[Color]) -> str:
     if not methods:
         return ""
     cells = [
-        rf"{_defined(c)}\lentry{{{_xcolor(c)}}}{{{_label(m, raw_tex=True)}}}"
+        rf"{_defined(c)}\lentry{{{color_name(c)}}}{{{_label(m, raw_tex=True)}}}"
         for m, c in zip(methods, colors, strict=True)
     ]
     rows = (" & ".join(cells[start : start + _LEGEND_COLUMNS]) for start in range(0, len(cells), _LEGEND_COLUMNS))
     body = " \\\\[0.15cm]\n".join(rows)
+    if len(cells) > _LEGEND_COLUMNS and len(cells) % _LEGEND_COLUMNS:
+        body += " &"  # As the original leaves an unfinished row.
     return f"\\begin{{tabular}}{{{'l' * min(len(cells), _LEGEND_COLUMNS)}}}\n{body}\n\\end{{tabular}}\n"

@@ -48,6 +48,7 @@ def package_text(definition: Definition) -> str:
             "area": pgf.style(paint.area("", (), _METHOD)),
             "opaquearea": pgf.style(opaque.area("", (), _METHOD)),
             "outline": pgf.style(paint.outline("", (), _METHOD)),
+            "halo": pgf.style(paint.halos(())),
         },
         borders={count: pgf.drawing(picture.slot_borders(paint, count)) for count in parts.COUNTS},
         shapes=[_shape(index) for index in range(len(SHAPES))],
@@ -81,7 +82,6 @@ def _shape(index: int) -> str:
     """A shape of radius 1, which TeX moves and scales."""
     return pgf.path(
         marker(index, CENTER, 1),
-        stroked=False,
         point=lambda at: f"{{\\cleva@x{{{fixed(at[0], 3)}}}}}{{\\cleva@y{{{fixed(at[1], 3)}}}}}",
     )
 
@@ -96,18 +96,19 @@ def _numbered(items: tuple[Item, ...]) -> dict[str, int]:
 
 def _catalogue(definition: Definition) -> list[dict[str, Any]]:
     axes, measures = {axis.key for axis in definition.axes}, {measure.key for measure in definition.measures}
+
+    def keys(listing: catalogue.Listing) -> str:
+        levels = [f"{key}={level}" for key, level in listing.inner_level.items() if key in axes]
+        reported = [key for key, mark in listing.outer_level.items() if key in measures and mark is True]
+        return ", ".join([*levels, f"reports={{{', '.join(reported)}}}"])
+
     return [
         {
             "key": listing.key,
             "spelling": normal(listing.key),
             "name": Label.plain(listing.name).tex,
             "label": Label.plain(listing.label).tex,
-            "marks": ", ".join(
-                [
-                    *(f"{key}={level}" for key, level in listing.inner_level.items() if key in axes),
-                    f"reports={{{', '.join(key for key, mark in listing.outer_level.items() if key in measures and mark is True)}}}",
-                ]
-            ),
+            "marks": keys(listing),
         }
         for listing in (catalogue.bundled().values() if catalogue.applies_to(definition) else ())
     ]

@@ -14,7 +14,10 @@ from compass._render import pgf
 from compass._render.jinja import render_own_template, render_template
 
 TEMPLATE = "compass.tex.j2"
-HEADER = f"{GENERATED}. Change the description, not this file.\n% It needs only \\usepackage{{tikz}}, and defines nothing outside itself.\n"
+HEADER = (
+    f"{GENERATED}. Change the description, not this file.\n"
+    "% It needs only \\usepackage{tikz}, and defines nothing outside itself.\n"
+)
 
 
 def figure_tikz(figure: Figure, template: Path | None = None, used: list[Path] | None = None) -> str:

@@ -26,7 +26,8 @@ def run(*command, **options):
 
 
 def document(body, preamble="", cls="{article}", packages=r"\usepackage{tikz}"):
-    return f"\\documentclass{cls}\n{packages}\n{preamble}\n\\begin{{document}}\\pagestyle{{empty}}\n{body}\n\\end{{document}}\n"
+    start = r"\begin{document}\pagestyle{empty}"
+    return "\n".join([rf"\documentclass{cls}", packages, preamble, start, body, r"\end{document}", ""])
 
 
 def log_of(source, engine="pdflatex", name="doc"):

@@ -96,6 +96,18 @@ def task_table(description: Description, method: Method) -> Table | None:
     return Table("Task", labels, tuple(columns), method.label) if columns else None
 
 
+def values_of(method: Method, found: Evaluation) -> dict[str, str]:
+    """One method's values by name, with the digits that its table has."""
+    columns = {column.heading: column for column in _metric_columns([(method, found)])}
+    shown = {name: columns[metric.heading] for name, metric in METRICS.items() if metric.heading in columns}
+    values = {name: f"{column.cells[0]} {column.unit}".strip() for name, column in shown.items()}
+    for key in found.given:
+        if given := _shown_given(found, key):
+            name = f"{key}, given" if key in values else key
+            values[name] = "given" if key == "task_order" else str(_given_cell(given, with_unit=True))
+    return values
+
+
 def definitions(description: Description) -> list[tuple[str, str]]:
     """Each heading in use, with what it stands for."""
     used = [m for name, m in METRICS.items() if any(_shown(found, name) for _, found in _entries(description))]
