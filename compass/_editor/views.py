@@ -48,7 +48,7 @@ def preview(description: Description) -> dict[str, Any]:
     ]
     return {
         "svg": scene_svg(scene),
-        "centers": [(x, -y) for x, y in centers],
+        "centers": [(x - scene.low[0], scene.high[1] - y) for x, y in centers],
         "targets": [{"key": t.key, "level": t.level, "area": path_data(t.area)} for t in targets(figure.paint.frame)],
         "entries": entries,
     }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 from compass._layout import text
 from compass._layout.geometry import polar
@@ -25,7 +26,7 @@ _WIDE_FONT = 1.2  # Computer Modern's small sizes against Times. A label stays o
 _LEAST_STAR = 0.42  # Of the whole radius.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # Compared by identity, which makes it a cheap key for caches.
 class Frame:
     definition: Definition
     width: float
@@ -57,6 +58,7 @@ def sector_angle(definition: Definition, position: float) -> float:
     return definition.ring_start_angle + 360 * position / len(definition.measures)
 
 
+@lru_cache(maxsize=16)
 def make_frame(definition: Definition, width: float, least_size: float = 0) -> Frame:
     """The frame with the largest text that fits and suits the width."""
     # Text grows more slowly than the compass, so that it stays below the body text until poster widths.
@@ -70,6 +72,7 @@ def make_frame(definition: Definition, width: float, least_size: float = 0) -> F
     return frame
 
 
+@lru_cache(maxsize=16)
 def width_for(definition: Definition, size: float) -> float:
     """The least width, in twentieths of an inch, at which text of this size fits."""
     low, high = 0, 20 * 1000

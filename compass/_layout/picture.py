@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from compass._layout import ring, star
 from compass._layout.frame import Frame, axis_angle, sector_angle
@@ -55,6 +56,7 @@ def picture(paint: Paint, methods: Sequence[Method], colors: Sequence[Color]) ->
     )
 
 
+@lru_cache(maxsize=16)
 def background(paint: Paint) -> tuple[Layer, ...]:
     """What an empty compass shows."""
     frame, definition = paint.frame, paint.frame.definition
@@ -68,6 +70,7 @@ def background(paint: Paint) -> tuple[Layer, ...]:
     )
 
 
+@lru_cache(maxsize=16)
 def slot_borders(paint: Paint, methods: int) -> Layer:
     measures = range(len(paint.frame.definition.measures))
     return paint.borders("slot borders", tuple(p for m in measures for p in ring.slot_borders(paint.frame, m, methods)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 from compass._layout.frame import Frame, sector_angle
 from compass._layout.geometry import Spot, arc, band, circle, polar, polyline
@@ -34,6 +35,7 @@ def slot_borders(frame: Frame, measure: int, methods: int) -> list[Path]:
     return [polyline([polar(radius, angle) for radius in frame.ring]) for angle in angles]
 
 
+@lru_cache(maxsize=1024)
 def slot(frame: Frame, measure: int, method: int, methods: int) -> Path:
     return band(*frame.ring, *_span(frame, measure, method, methods), note=frame.definition.measures[measure].key)
 
@@ -45,6 +47,7 @@ def _inside(frame: Frame, measure: int, method: int, methods: int) -> tuple[floa
     return middle, (start + end) / 2, min(frame.ring[1] - frame.ring[0], math.radians(end - start) * middle) / 2
 
 
+@lru_cache(maxsize=1024)
 def glyph(frame: Frame, measure: int, method: int, methods: int) -> Spot:
     radius, angle, half = _inside(frame, measure, method, methods)
     return Spot(polar(radius, angle), 0.68 * half)

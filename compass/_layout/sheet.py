@@ -17,14 +17,14 @@ Row = list[tuple[float, LegendItem]]
 
 
 def sheet(figure: Figure) -> tuple[Scene, list[Point]]:
-    """The scene, whose upper left corner is the origin, and the centre of each compass in it."""
+    """The scene, whose origin is the first compass's centre, and the centre of each compass in it."""
     parts = [_with_legend(figure, panel) for panel in figure.panels]
     column = max(part.width for part in parts)
     moved: list[Scene] = []
-    top = 0.0
+    left, top = parts[0].low[0], parts[0].high[1]
     for start in range(0, len(parts), _PER_ROW):
         row = parts[start : start + _PER_ROW]
-        indent = (min(len(parts), _PER_ROW) - len(row)) * (column + GAP) / 2
+        indent = left + (min(len(parts), _PER_ROW) - len(row)) * (column + GAP) / 2
         moved += [_moved(p, indent + i * (column + GAP) - p.low[0], top - p.high[1]) for i, p in enumerate(row)]
         top -= max(part.height for part in row) + GAP
     whole = _joined(moved)
@@ -122,6 +122,9 @@ def _joined(scenes: Sequence[Scene]) -> Scene:
 
 
 def _moved(scene: Scene, dx: float, dy: float) -> Scene:
+    if dx == dy == 0:
+        return scene
+
     def point(p: Point) -> Point:
         return p[0] + dx, p[1] + dy
 

@@ -54,6 +54,9 @@ class Definition:
     files: tuple[Path, ...] = field(default=(), compare=False)
     """The user's files that it was read from, its own first; empty for a bundled definition."""
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @property
     def top(self) -> float:
         return self.grid[-1]

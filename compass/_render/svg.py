@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 from compass._layout import text
@@ -19,8 +20,7 @@ def scene_svg(scene: Scene, *, embedded_font: bool = False, white: bool = True) 
     """Unless the font is known to be the embedded one, each line is held to its width, so that any font fits."""
     return render_template(
         "scene.svg.j2",
-        left=scene.low[0],
-        top=-scene.high[1],
+        origin=_point((-scene.low[0], -scene.high[1])),
         width=scene.width,
         height=scene.height,
         title=scene.title,
@@ -36,6 +36,7 @@ def _point(at: Point) -> str:
     return f"{fixed(at[0])} {fixed(-at[1])}"
 
 
+@lru_cache(maxsize=2048)  # In the editor, a click changes few paths.
 def path_data(path: Path) -> str:
     steps = (("L" if len(step) == 1 else "C") + " ".join(map(_point, step)) for step in path.steps)
     return "M" + _point(path.start) + "".join(steps) + "Z" * path.closed

@@ -17,6 +17,11 @@ export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** Sets a field's value without moving the caret of someone who is typing in it. */
+/** Setting the same text again would cost a layout and a repaint. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 export function setValue(input, value) {
   if (input.value !== String(value)) input.value = value;
 }

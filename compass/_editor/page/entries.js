@@ -1,6 +1,6 @@
 // The list of entries, and the figure's options below it.
 
-import { $, acceptFiles, html, setValue, svg } from "./dom.js";
+import { $, acceptFiles, html, setText, setValue, svg } from "./dom.js";
 import { dropResults } from "./results.js";
 import { addEntries, change, entry, putInside, select, state, subscribe } from "./store.js";
 
@@ -33,7 +33,8 @@ function show(what) {
   while (list.children.length < entries.length) list.append(item(list.children.length));
   list.querySelectorAll("button").forEach((button, index) => {
     button.setAttribute("aria-current", index === state.selected);
-    button.title = button.lastChild.textContent = nameOf(index);
+    button.title = nameOf(index);
+    setText(button.lastChild, button.title);
     button.querySelector("path").setAttribute("d", state.view?.entries[index]?.icon ?? "");
     button.querySelector("path").setAttribute("fill", state.view?.entries[index]?.color ?? "none");
   });

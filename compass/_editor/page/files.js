@@ -1,6 +1,6 @@
 // Import, export and saving.
 
-import { $, acceptFiles, chooseFiles } from "./dom.js";
+import { $, acceptFiles, chooseFiles, setText } from "./dom.js";
 import { note, showAnswer } from "./messages.js";
 import { ask, banner, upload } from "./server.js";
 import { addEntries, change, isDirty, markSaved, state, subscribe, text } from "./store.js";
@@ -84,8 +84,7 @@ export function setUpFiles() {
   $("file").textContent = state.file ?? "No file";
   if (!state.file) $("save").textContent = "Download";
   subscribe(() => {
-    const status = isDirty() ? "Unsaved changes" : state.base ? "Saved" : "";
-    if ($("saved").textContent !== status) $("saved").textContent = status;
+    setText($("saved"), isDirty() ? "Unsaved changes" : state.base ? "Saved" : "");
     document.title = `${isDirty() ? "• " : ""}${state.file ?? "New compass"} – cleva-compass`;
   });
 }

@@ -1,6 +1,6 @@
 // The controls of the selected entry.
 
-import { $, html, setValue } from "./dom.js";
+import { $, html, setText, setValue } from "./dom.js";
 import { levelOf, levelWords, markOf, setLevel, toggleMark, toggleNotApplicable } from "./marks.js";
 import { change, entry, put, state, subscribe } from "./store.js";
 import { explain } from "./tooltip.js";
@@ -41,7 +41,8 @@ function show(what) {
   const color = entry().color ?? "";
   const own = $("color").lastChild;
   own.hidden = !color.startsWith("#");
-  own.value = own.textContent = own.hidden ? "#" : color;
+  own.value = own.hidden ? "#" : color;
+  setText(own, own.value);
   setValue($("color"), color);
   fill($("custom"), (view?.color ?? "#000000").toLowerCase());
 
@@ -57,7 +58,7 @@ function show(what) {
     row.querySelector("input").checked = mark === true;
     row.querySelector("button").setAttribute("aria-pressed", mark === "n/a");
     row.classList.toggle("automatic", source === "results" && !stated);
-    row.querySelector(".badge").textContent = source === "results" ? (stated ? "by hand" : "results") : source && stated ? "by hand" : "";
+    setText(row.querySelector(".badge"), source && stated ? "by hand" : source === "results" ? "results" : "");
   });
 }
 

@@ -1,6 +1,6 @@
 // Result files of the selected entry, and the metrics that they give.
 
-import { $, acceptFiles, chooseFiles, html } from "./dom.js";
+import { $, acceptFiles, chooseFiles, html, setText } from "./dom.js";
 import { showAnswer } from "./messages.js";
 import { ask, upload } from "./server.js";
 import { change, entry, state, subscribe } from "./store.js";
@@ -30,9 +30,9 @@ function show() {
   const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
   const size = view?.tasks ? `${counted(view.tasks, "task")}, ${counted(view.runs, "run")}. ` : "";
   $("remove-results").hidden = !entry()?.results;
-  $("results-summary").textContent = view
+  setText($("results-summary"), view
     ? `${size}Fills: ${view.fills.join(", ") || "nothing"}.`
-    : "Drop result files here, one for each run: a score matrix, or the output of Avalanche, FACIL, GEM, Mammoth or PyCIL.";
+    : "Drop result files here, one for each run: a score matrix, or the output of Avalanche, FACIL, GEM, Mammoth or PyCIL.");
   $("metrics").replaceChildren(...Object.entries(view?.metrics ?? {}).map(([name, value]) =>
     html("tr", {}, html("th", { scope: "row" }, name.replaceAll("_", " ")), html("td", {}, value))));
 }

@@ -1,13 +1,13 @@
 // Talks to the Python server. The token is part of the page's own address.
 
-import { $ } from "./dom.js";
+import { $, setText } from "./dom.js";
 
 const STOPPED = "The editor's server has stopped. Your work is still on this page: restart it with the same file and --port "
   + `${location.port}, and open the new address in this tab.`;
 
 export function banner(text) {
   $("banner").hidden = !text;
-  if ($("banner").textContent !== text) $("banner").textContent = text;
+  setText($("banner"), text);
 }
 
 /** Resolves to the answer. A failed one has `problems`. */
