@@ -1,0 +1,155 @@
+"""Writes docs/gallery.md and every picture of the docs. Needs pdflatex, pdftoppm and chromium."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from random import Random
+
+from PIL import Image, ImageOps
+from playwright.sync_api import sync_playwright
+
+import compass
+
+DOCS = Path(__file__).resolve().parent
+EXAMPLES = DOCS.parent / "examples"
+COMPASS = [sys.executable, "-m", "compass"]
+DPI, SHOWN_DPI = 220, 110
+
+
+def made_up(count, levels=(0, 0, 0, 1, 2), marks=(True, False, False)):
+    random, blank = Random(count), compass.load({"label": ""}).entries[0]
+    entries = [
+        {
+            "label": f"Method {number + 1}",
+            "inner_level": {key: random.choice(levels) for key in blank.inner_level},
+            "outer_level": {key: random.choice(marks) for key in blank.outer_level},
+        }
+        for number in range(count)
+    ]
+    return {"entries": entries}
+
+
+def example(name):
+    return json.loads((EXAMPLES / name).read_bytes())
+
+
+FIVE = example("five-methods.json")
+RESULTS = EXAMPLES / "results" / "compass.json"
+TRADERS = [
+    {
+        "label": label,
+        "inner_level": {
+            axis["key"]: value for axis, value in zip(example("prudex/definition.json")["axes"], values, strict=True)
+        },
+        "outer_level": dict.fromkeys(reported, True),
+    }
+    for label, values, reported in (
+        ("Method 1", (80, 55, 30, 65, 90, 45), ("profit", "risk", "country", "entropy", "equity_curve")),
+        ("Method 2", (45, 85, 60, 65, 35, 70), ("profit", "risk_adjusted", "t_sne", "rolling_window")),
+    )
+]
+
+# By section: each picture's file, caption, description and flags.
+GALLERY = {
+    "One to six methods": [
+        ("one", 'One method, with "n/a"', RESULTS, ""),
+        ("two", "Two methods", {"entries": [{"use": "osaka"}, {"use": "ocdvae"}]}, ""),
+        ("five", "The paper's five", FIVE, ""),
+        ("six", "Six methods", made_up(6), ""),
+        ("empty", "No method", {"entries": []}, ""),
+        ("full", "Six methods with every mark", made_up(6, (2,), (True,)), ""),
+    ],
+    "In print": [
+        ("grey", "In grey", FIVE, ""),
+        ("opaque", "With no transparency", FIVE, "--opaque"),
+        ("aaai", "Text of 9 pt", FIVE, "--venue aaai"),
+        ("beamer", "For a slide", FIVE, "--venue beamer"),
+    ],
+    "Page width": [
+        ("wide", "One wide compass", FIVE, "--width 5.5in"),
+        ("pair", "Side by side", FIVE, "--venue jmlr --per-compass 3"),
+        ("thirteen", "Thirteen methods", made_up(13), ""),
+    ],
+    "Other definitions": [
+        ("causality", "An added axis", EXAMPLES / "causality" / "compass.json", ""),
+        ("german", "German labels", FIVE, "--definition examples/german/definition.json --width 3.6in"),
+        ("prudex", "A numeric scale", {"entries": TRADERS}, "--definition examples/prudex/definition.json"),
+    ],
+}
+HEAD = """# Gallery
+
+pdfLaTeX set these figures in Times; `make gallery` makes them and this page again. The width is 3.25 in unless a flag
+says otherwise. Methods called "Ours", "Made-up method" or "Method N" are made up.
+"""
+
+
+def run(*command, folder=DOCS.parent, **options):
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, **options)
+
+
+def keep(image, name):
+    """With few colours, since the pictures are committed."""
+    image.convert("RGB").quantize(256, kmeans=2).save(DOCS / "pictures" / f"{name}.png", optimize=True)
+
+
+def figure(name, description, flags, folder):
+    """Returns the width at which the page shows it."""
+    given = isinstance(description, dict)
+    output = ["--standalone", "-o", folder / f"{name}.tex"]
+    run(
+        *COMPASS,
+        "render",
+        "-" if given else description,
+        *flags.split(),
+        *output,
+        input=json.dumps(description, default=str).encode(),
+    )
+    run("pdflatex", "-interaction=batchmode", "-halt-on-error", name, folder=folder)
+    run("pdftoppm", "-png", "-singlefile", "-r", str(DPI), f"{name}.pdf", name, folder=folder)
+    image = ImageOps.expand(Image.open(folder / f"{name}.png"), DPI // 12, "white")
+    keep(image.convert("L") if name == "grey" else image, name)
+    return image.width * SHOWN_DPI // DPI
+
+
+def editor(folder):
+    shutil.copytree(EXAMPLES / "results" / "runs", folder / "runs")
+    entries = [*example("results/compass.json")["entries"], {"use": "a-gem"}, {"use": "vcl"}]
+    (folder / "compass.json").write_text(json.dumps({"entries": entries}), encoding="utf-8")
+    command = [*COMPASS, "edit", "compass.json", "--no-browser"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                page = browser.new_page(viewport={"width": 1280, "height": 720}, device_scale_factor=1.5)
+                page.goto(server.stdout.readline().strip())
+                page.wait_for_selector("#metrics td")
+                page.screenshot(path=folder / "editor.png")
+                keep(Image.open(folder / "editor.png"), "editor")
+        finally:
+            server.terminate()
+
+
+def main():
+    (DOCS / "pictures").mkdir(exist_ok=True)
+    page = [HEAD]
+    with tempfile.TemporaryDirectory() as scratch:
+        for heading, pictures in GALLERY.items():
+            page.append(f"## {heading}\n")
+            for name, caption, description, flags in pictures:
+                width = figure(name, description, flags, Path(scratch))
+                image = f'<img src="pictures/{name}.png" width="{width}" alt="{caption.replace(chr(34), "")}">'
+                page.append(f"{caption}{f' (`{flags}`)' if flags else ''}:\n\n{image}\n")
+        run(*COMPASS, "metrics", RESULTS, "--plot", Path(scratch, "plot.png"))
+        keep(Image.open(Path(scratch, "plot.png")), "plot")
+        page.append(
+            '## Scores\n\n`metrics --plot`:\n\n<img src="pictures/plot.png" width="605" alt="A plot of scores">\n'
+        )
+        editor(Path(scratch))
+    (DOCS / "gallery.md").write_text("\n".join(page), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
