@@ -30,6 +30,7 @@ SILENT = {
     "quoted decimal commas": '"60,5","20","10"\n"80","90","40"\n"50","70","90"',
     "sep line": "sep=;\n" + GERMAN,
     "percent": "60.5%,20%,10 %\n80%,90%,40%\n50%,70%,90%",
+    "percent after bold": "**60.5**%,20%,10 %\n80%,**90%**,40%\n50%,70%,90%",
     "savetxt": "6.05e+01 2.0e+01 1.0e+01\n8.0e+01 9.0e+01 4.0e+01\n5.0e+01 7.0e+01 9.0e+01\n",
     "json": str(FULL),
 }
@@ -59,6 +60,28 @@ SET_ASIDE = {
     "unnamed average column": ("60.5,20,10,30.17\n80,90,40,70\n50,70,90,70\n", "last column has no name"),
     "unnamed average row": (CSV + "63.5,60,46.67\n", "last row has no name"),
     "both unnamed": ("60.5,20,10,30.2\n80,90,40,70\n50,70,90,70\n63.5,60,46.7,56.7\n", "last row has no name"),
+    "means in German": (
+        "Nach;A1;A2;A3;Mittel\nA1;60,5;20;10;30,2\nA2;80;90;40;70\nA3;50;70;90;70\nMittel;63,5;60;46,7;56,7\n",
+        'last row is named "Mittel" and holds the means',
+    ),
+    "means in Chinese, beside data sets": (
+        ",usps,svhn,emnist,平均\nusps,60.5,20,10,30.2\nsvhn,80,90,40,70\nemnist,50,70,90,70\n平均,63.5,60,46.7,\n",
+        "last column is named",
+    ),
+    "column of means": ("T1,T2,T3,ACC\n60.5,20,10,30.2\n80,90,40,70\n50,70,90,70\n", 'is named "ACC"'),
+    "average on both edges": (
+        ",T1,T2,T3,Avg. acc\nT1,60.5,20,10,1\nT2,80,90,40,2\nT3,50,70,90,3\nAvg. acc,1,2,3,4\n",
+        'the row "Avg. acc"',
+    ),
+    "data sets on both edges": (
+        ",acc_real,acc_art,acc_toy\nreal,60.5,20,10\nart,80,90,40\ntoy,50,70,90\n",
+        "the index",
+    ),
+    "data sets with numbers": ("cifar10,cifar100,svhn\n" + CSV, "the header"),
+    "a task that returns": (",usps,svhn,usps\nusps,60.5,20,10\nsvhn,80,90,40\nusps,50,70,90\n", "the index"),
+    "a base task": (",Base,Novel 1,Novel 2\nBase,60.5,20,10\nS1,80,90,40\nS2,50,70,90\n", "the index"),
+    "steps from 1, tasks from 0": (",0,1,2\n1,60.5,20,10\n2,80,90,40\n3,50,70,90\n", "the index"),
+    "a subset of tasks": (",T1,T2,T4\nT1,60.5,20,10\nT2,80,90,40\nT4,50,70,90\n", "the index"),
     "markdown": (
         "## Scores\n\n| | A | B | C |\n|:--|--:|:-:|---|\n| A | **60.5** | 20 | 10 |\n| B | 80 | __90__ | *40* |\n"
         "| C | 50 | 70 | `90` |\n",
@@ -72,7 +95,7 @@ SET_ASIDE = {
 def test_spelling_does_not_matter(tmp_path, name):
     found, said = read(tmp_path, SILENT[name])
     assert (cells(found), said) == (FULL, "")
-    assert found.unit == ("%" if name == "percent" else "")
+    assert found.unit == ("%" if "percent" in name else "")
 
 
 @pytest.mark.parametrize("name", SET_ASIDE)
@@ -129,6 +152,25 @@ REFUSED = {
     "aborted": ("0.600000\t0.000000\n0.000000\t0.000000\n", "aborted"),
     "matrix of forgetting": ("0.000000\t0.000000\n0.100000\t0.000000\n", "matrix of forgetting"),
     "methods by tasks": ("method,T1,T2\nER,60,70\nEWC,50,80\n", "not the steps of one run"),
+    "methods, plural": ("Methods,T1,T2\nER,60,70\nEWC,50,80\n", "not the steps of one run"),
+    "methods under a blank corner": (",T1,T2\nER,60,70\nEWC,50,80\n", "may be methods or runs"),
+    "seeds under a blank corner": (",T1,T2\nseed 1,60,70\nseed 2,50,80\n", "may be methods or runs"),
+    "columns sorted by name": (
+        "after,art,real\nreal,40,90\nart,80,70\n",
+        '"real" is row 1 of the scores, but column 2',
+    ),
+    "columns sorted, with prefixes": (",acc_art,acc_real\nafter real,40,90\nafter art,80,70\n", "but column 2"),
+    "untrained row, cut short": ("after,T1,T2,T3\ninit,10,10,10\nT1,60,20,10\nT2,80,90,40\n", '"untrained"'),
+    "untrained row of two": ("after,T1,T2\ninit,10,10\nT1,60,20\n", "row 2 of the scores, but column 1"),
+    "untrained row as T0": ("after,T1,T2\nT0,10,10\nT1,60,20\n", "row 2 of the scores, but column 1"),
+    "a named step twice": ("after,T1,T2,T3\n" + NAMED.replace("T3", "T2"), "row 3 of the scores, but column 2"),
+    "a step skipped": ("after,T1,T2,T3\n" + NAMED.replace("T3", "T4"), '"T4" follows "T2"'),
+    "joint training and ACC": (",T1,T2,ACC\nT1,60,20,60\nT2,80,90,85\nJoint,95,96,95\n", '"Joint", is named unlike'),
+    "a task named like a sum": (
+        "after,squad,sst,wiki_sum\nsquad,60,,\nsst,80,90,\nwiki_sum,50,70,90\n",
+        'the column "wiki_sum" may be a task or a summary',
+    ),
+    "a task named sum": ("after,qa,nli,sum\nqa,60,,\nnli,80,90,\nsum,50,70,90\n", "may be a task or a summary"),
     "long table without header": ("1,1,60\n2,1,80\n2,2,90\n", "step,task,score"),
     "average moved left": ("T1 T2 T3 Avg\n60 60\n80 90 85\n50 70 90 70\n", "shorter than the header"),
     "hole among blanks": ("60 20 10\n80    40\n50 70 90\n", "blanks do not show"),
@@ -160,6 +202,11 @@ REFUSED = {
 def test_what_is_not_understood_is_refused(tmp_path, name):
     content, words = REFUSED[name]
     assert words in refusal(tmp_path, content)
+
+
+def test_rows_with_names_of_their_own_are_steps_in_a_triangle_or_when_the_user_says_so(tmp_path):
+    assert cells(read(tmp_path, ",T1,T2\nusps,60,\nsvhn,50,80\n")[0]) == [[60, None], [50, 80]]
+    assert cells(read(tmp_path, ",T1,T2\nusps,60,7\nsvhn,50,80\n", rows="time")[0]) == [[60, 7], [50, 80]]
 
 
 def long(first_step, first_task, row="{step},{task},{score}"):
@@ -195,6 +242,27 @@ def test_a_long_table_s_runs_are_averaged_only_if_they_repeat_one_experiment(tmp
     assert "run 2 (line 3): 1 task, lr 0.5" in refusal(tmp_path, table.format(0.5))
     assert cells(read(tmp_path, table.format(0.5), run=2)[0]) == [[80]]
     assert "no run 3" in refusal(tmp_path, table.format(0.5), run=3)
+
+
+def test_a_long_table_s_summaries_are_no_runs_and_unlike_names_are_doubted(tmp_path):
+    found, said = read(tmp_path, "seed,step,task,acc\n1,1,1,60\n2,1,1,80\nmean,1,1,70\nStd. dev.,1,1,14\n")
+    assert found.metrics["average_performance"].per_run == (60, 80)
+    assert "summary (2)" in said and "differ" not in said
+    assert '"ewc" and "naive" under run differ' in read(tmp_path, "run,step,task,acc\newc,1,1,60\nnaive,1,1,80\n")[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "forgetting"),
+    [("val_loss", 0.4), ("testError", 0.4), ("MSE", 0.4), ("acc_focal_loss", -0.4), ("f1", -0.4)],
+)
+def test_a_name_makes_scores_losses_in_every_plain_format(tmp_path, name, forgetting):
+    for content in (
+        f"step,task,{name}\n1,1,0.1\n2,1,0.5\n2,2,0.1\n",
+        f"{name} A,{name} B\n0.1,\n0.5,0.1\n",
+        f'{{"{name}": [[0.1], [0.5, 0.1]]}}',
+        saved(np.savez, **{name: [[0.1, np.nan], [0.5, 0.1]]}),
+    ):
+        assert read(tmp_path, content)[0].metrics["forgetting"].value.mean == forgetting
 
 
 def test_a_column_of_losses_is_read_as_losses(tmp_path):

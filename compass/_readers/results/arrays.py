@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from compass._base.errors import CompassError, KeyPath, Place, Problem, error, show
+from compass._readers.results import headings
 from compass._readers.results.orientation import matrix_run
 from compass._readers.results.runs import Budget, Choice, Run
 from compass.metrics._checks import BadValue, is_list, rectangle
@@ -49,7 +50,10 @@ def choose(names: Sequence[str], head: str | None, place: Place) -> str:
     raise error(message, f'Set "head" (--head) to one of: {", ".join(names[:20])}.', place)
 
 
-def remark_on_choice(runs: list[Run], chosen: str, names: Sequence[str]) -> list[Run]:
+def named(runs: list[Run], chosen: str, names: Sequence[str]) -> list[Run]:
+    """The runs of the matrix `chosen`, with what its name and the others' say."""
+    for run in runs:
+        run.is_loss = headings.is_loss(chosen)
     if others := [name for name in names if name != chosen]:
         listed = ", ".join(map(show, others[:10])) + (", ..." if len(others) > 10 else "")
         for run in runs:

@@ -39,7 +39,8 @@ def clean(cell: str) -> str:
 
 
 def _bare(text: str) -> str:
-    return text.replace("−", "-").removesuffix("%").removesuffix("\\").rstrip()
+    bare = text.replace("−", "-").removesuffix("%").removesuffix("\\").rstrip()
+    return clean(bare) if text.endswith("%") else bare  # **90**%
 
 
 class Sheet:

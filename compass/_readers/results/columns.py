@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from compass._base.errors import CompassError, show
 from compass._readers.results import headings
@@ -45,9 +46,10 @@ class Columns:
             for delimiters in (r"[,;\t|]", r"\s+")
         )
 
-    def rows(self, *indices: int) -> Iterator[tuple[int, list[str]]]:
-        """The lines that hold a score. `indices` are the columns of the step and the task."""
+    def rows(self, *indices: int, repeats: Sequence[int] = ()) -> Iterator[tuple[int, list[str]]]:
+        """The lines that hold a score. `indices` are the columns of the step and the task, `repeats` those of seeds."""
         width = len(self.keys)
+        is_summary = lru_cache(lambda cell: headings.is_summary(text := clean(cell)) and not headings.own_words(text))
         for line, cells in self._rows:
             if len(cells) != width or not all(cells[column].isdigit() for column in indices):
                 filled = [text for cell in cells if (text := clean(cell))]
@@ -68,6 +70,9 @@ class Columns:
                     message = f"The line has {len(cells)} cells, and the header has {width}."
                     raise self.source.error(message, "Give each column a cell; the file may be cut short.", line)
                 cells = (cells + [""] * width)[:width]
+            if repeats and any(is_summary(cells[column]) for column in repeats):
+                self._count("line of text or summary")
+                continue
             yield line, cells
 
     def index(self, cells: list[str], column: int, line: int, *, missing: int | None = None) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from compass._base.errors import CompassError
+from compass._base.errors import CompassError, show
 from compass._base.notices import warn
 from compass._model.results import FORMATS
 from compass._readers.results import headings
@@ -44,6 +44,10 @@ class Frame:
         self.columns: list[int] = []
         self.names: dict[int, str] = {}
         self.labels: list[str] = []
+        self.corner = ""
+        """The heading of the labels."""
+        self.summary_rows: list[str] = []
+        self.summary_columns: list[str] = []
         self.aside: list[str] = []
 
     @staticmethod
@@ -74,7 +78,7 @@ class Frame:
         scores = np.full((len(self.rows), max(self.columns, default=0) + 1), np.nan)
         for i, row in enumerate(self.rows):
             scores[i, : len(row.values)] = row.values[: scores.shape[1]]
-        return self._cut_unnamed_averages(scores[:, self.columns])
+        return self._cut_averages(scores[:, self.columns])
 
     def without_percent_sign(self) -> tuple[int, float] | None:
         for row in self.rows:
@@ -120,6 +124,7 @@ class Frame:
             label = row.texts.get(int(row.filled.argmax()), "")
             if headings.is_summary(label):
                 self.aside.append(f'the row "{label}" (line {row.line})')
+                self.summary_rows.append(label)
             elif not row.numbers.size and not (
                 self.rows[-2].texts and self.rows[-2].numbers.size and self._is_step(row)
             ):
@@ -181,7 +186,7 @@ class Frame:
 
     def _cut_index(self) -> None:
         while len(self.columns) > 1 and self._is_index(column := self.columns[0], self.names.get(column, "")):
-            self.labels = [row.name(column) for row in self.rows]
+            self.labels, self.corner = [row.name(column) for row in self.rows], self.names.get(column, "")
             self.aside.append(f"the index (column {column + 1})")
             self.columns.pop(0)
 
@@ -198,6 +203,7 @@ class Frame:
                     message = f'The row is shorter than the header, so its last value may be a score or "{name}".'
                     raise self.source.error(message, "Write - in the cells that were not measured.", row.line)
             self.aside.append(f'the column "{name}"')
+            self.summary_columns.append(name)
 
     def _check_cells(self, above: list[Row]) -> None:
         kept = set(self.columns)
@@ -219,12 +225,19 @@ class Frame:
                     message = f"The row has {length} cells, and blanks do not show which are missing."
                     raise self.source.error(message, "Write - in the cells that were not measured.", row.line)
 
-    def _cut_unnamed_averages(self, scores: Array) -> Array:
+    def _cut_averages(self, scores: Array) -> Array:
+        """Take off means that have no name, or one that `is_summary` does not know."""
         rows, columns = scores.shape
         if min(rows, columns) < 2 or abs(rows - columns) > 1:
             return scores
-        column = rows <= columns and not self.names.get(self.columns[-1]) and headings.ends_in_means(scores)
-        row = rows >= columns and not (self.labels and self.labels[-1]) and headings.ends_in_means(scores.T)
+        edges = {"column": [self.names.get(column, "") for column in self.columns], "row": self.labels or [""]}
+
+        def may_be_summary(edge: list[str]) -> bool:
+            is_apart = headings.are_serial(edge[:-1]) or rows == columns  # A square needs means on both edges.
+            return not edge[-1] or (is_apart and not headings.are_serial(edge[-2:]))
+
+        column = rows <= columns and may_be_summary(edges["column"]) and headings.ends_in_means(scores)
+        row = rows >= columns and may_be_summary(edges["row"]) and headings.ends_in_means(scores.T)
         if rows == columns and not (row and column and rows > 2):
             return scores
         if column:
@@ -232,7 +245,6 @@ class Frame:
         if row:
             self.rows.pop()
         for what in ["column"] * column + ["row"] * row:
-            warn(
-                f"The last {what} has no name and holds the means of the others, so it is set aside.", self.source.place
-            )
+            named = f"is named {show(edges[what][-1])}" if edges[what][-1] else "has no name"
+            warn(f"The last {what} {named} and holds the means of the others, so it is set aside.", self.source.place)
         return scores[: len(self.rows), : len(self.columns)]

@@ -9,9 +9,15 @@ import numpy as np
 
 from compass.metrics._checks import Array
 
-_SUMMARY = re.compile(
-    r"(?:^|[\W_])(?:avg|ave|average|averages|mean|median|total|overall|sum|std|stdev|sd|bwt|fwt|forgetting|transfer)"
-    r"(?:$|[\W_])|^(?:all|ø|∅)$",
+_SUMMARIES = "avg|ave|average|averages|mean|median|total|overall|std|stdev|sd|bwt|fwt|forgetting"
+_SUMMARY = re.compile(rf"(?:^|[\W_])(?:{_SUMMARIES}|sum|transfer)(?:$|[\W_])|^(?:all|ø|∅)$", re.IGNORECASE)
+_LOSSES = "loss|losses|error|errors|err|mse|rmse|mae|nll|perplexity|ppl|wer|cer"
+_OF_A_SUMMARY = re.compile(
+    rf"{_SUMMARIES}|{_LOSSES}|acc|accuracy|score|precision|recall|performance|tasks?|steps?|all|seen|per|over|of|"
+    r"test|val|weighted|macro|micro|incremental|backward|forward|dev|top|\d+|.",
+)
+_GROUP = re.compile(
+    r"(?:method|model|strateg(?:y|ie)|approache?|algo(?:rithm)?|baseline|seed|run|trial|fold)s?(?:[\W_]*(?:name|id))?",
     re.IGNORECASE,
 )
 _INDEX = re.compile(
@@ -27,13 +33,29 @@ def is_summary(name: str) -> bool:
     return bool(_SUMMARY.search(name)) and (":" in name or not name[-1].isdigit())
 
 
+def words(name: str) -> list[str]:
+    """In lower case: val_loss, valLoss and "Val. loss" have the same."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def own_words(name: str) -> set[str]:
+    """The words that a task may have in its name. They include sum, as in summarisation, and transfer."""
+    return {word for word in words(name) if not _OF_A_SUMMARY.fullmatch(word)}
+
+
+def is_loss(name: str) -> bool:
+    """Whether scores of this name are better when lower. In acc_focal_loss they are not."""
+    found = words(name[:200])
+    return any(word in _LOSSES.split("|") for word in found) and not {"acc", "accuracy"}.intersection(found)
+
+
 def is_index(name: str) -> bool:
     return bool(_INDEX.fullmatch(name))
 
 
 def is_group(name: str) -> bool:
     """Whether a column of this name tells runs or methods apart."""
-    return name.lower() in ("method", "model", "strategy", "approach", "algorithm", "seed", "run")
+    return bool(_GROUP.fullmatch(name))
 
 
 def is_time(name: str) -> bool:
@@ -78,8 +100,16 @@ def lists_cells(scores: Array) -> bool:
 
 def are_serial(names: Sequence[str]) -> bool:
     """Whether there are several names that differ only in a number or a final capital."""
-    stems = {re.sub(r"\d+|\b[A-Z]$", "0", name) for name in names}
-    return len(stems) == 1 and len(set(names)) > 1
+    return len(set(map(stem, names))) == 1 and len(set(names)) > 1
+
+
+def stem(name: str) -> str:
+    return re.sub(r"\d+|\b[A-Z]$", "0", name)
+
+
+def are_consecutive(names: Sequence[str]) -> bool:
+    """Whether these are like T1, T2, T3, and not like cifar10, cifar100."""
+    return are_serial(names) and set(np.diff(numbers(names)).tolist()) <= {1}
 
 
 def are_shuffled(labels: Sequence[str], names: Sequence[str]) -> bool:
@@ -87,16 +117,18 @@ def are_shuffled(labels: Sequence[str], names: Sequence[str]) -> bool:
 
     Any other order, if it is the same on both edges, is a curriculum.
     """
-    edges = [_numbers(labels), _numbers(names)]
+    edges = [numbers(labels), numbers(names)]
     for edge, other in (edges, edges[::-1]):
         if edge != sorted(edge) and (edge == sorted(edge, key=str) or (other and edge != other)):
             return True
     return any(len(edge) > 1 and edge == sorted(edge, reverse=True) for edge in edges) and edges[0] != edges[1]
 
 
-def _numbers(names: Sequence[str]) -> list[int]:
+def numbers(names: Sequence[str]) -> list[int]:
+    """The number in each name of a series, or nothing."""
     found = [re.findall(r"\d{1,9}", name) for name in names]
-    return [int(digits[0]) for digits in found] if are_serial(names) and all(len(d) == 1 for d in found) else []
+    is_numbered = are_serial(names) and all(len(digits) == 1 for digits in found) and any(d != found[0] for d in found)
+    return [int(digits[0]) for digits in found] if is_numbered else []
 
 
 def ends_in_means(scores: Array) -> bool:

@@ -59,7 +59,7 @@ def read(source: Source, choice: Choice) -> list[Run]:
             raise source.error("The file holds one unnamed set of scores.", 'Leave out "head" (--head).')
         return arrays.read(data, source.place, choice)
     name = arrays.choose(_matrix_names(data), choice.head, source.place)
-    return arrays.remark_on_choice(arrays.read(data[name], source.place, choice), name, list(data))
+    return arrays.named(arrays.read(data[name], source.place, choice), name, list(data))
 
 
 def _matrix_names(data: dict[str, Any]) -> list[str]:

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from compass._base.errors import show
+from compass._base.notices import warn
+from compass._readers.results import headings
 from compass._readers.results.cells import clean
 from compass._readers.results.columns import Columns, key
 from compass._readers.results.runs import Budget, Choice, Grid, Run
@@ -19,9 +21,12 @@ _STEP = (
     "step", "trainstep", "trainingstep", "timestep", "after", "stage", "session", "time",
 )  # fmt: skip
 _TASK = ("evaltask", "testtask", "evaluatedtask", "testedon", "evalexp", "testexp", "task", "taskid", "taskindex")
-_LOSS = ("loss", "testloss", "evalloss", "error", "errorrate")
-_SCORE = ("score", "accuracy", "acc", "testaccuracy", "testacc", "evalaccuracy", "value", "performance", *_LOSS)
-_RUN = ("run", "runid", "seed", "repeat", "trial", "fold", "method", "model", "strategy", "dataset", "metric", "split")
+_SCORE = (
+    "score", "accuracy", "acc", "testaccuracy", "testacc", "evalaccuracy", "value", "performance",
+    "loss", "testloss", "evalloss", "error", "errorrate",
+)  # fmt: skip
+_REPEAT = ("run", "runid", "seed", "repeat", "trial", "fold")
+_RUN = (*_REPEAT, "method", "model", "strategy", "dataset", "metric", "split")
 _MAY_DIFFER = re.compile(r"|run.*|.*seed|repeat|trial|fold|device|host|.*(?:path|dir|time|timestamp|date)|unnamed.*")
 
 
@@ -56,11 +61,12 @@ def read(source: Source, choice: Choice) -> list[Run]:
     score_at = _score_column(table, choice.head, {step_at, task_at, *run_at})
     others = [i for i in range(len(table.keys)) if i not in (step_at, task_at, score_at)]
 
+    repeat_at = [i for i in run_at if table.keys[i] in _REPEAT]
     budget = Budget(source.place)
     groups: dict[tuple[str, ...], _Group] = {}
     steps: set[int] = set()
     tasks: set[int] = set()
-    for line, cells in table.rows(step_at, task_at):
+    for line, cells in table.rows(step_at, task_at, repeats=repeat_at):
         step, task = table.index(cells, step_at, line, missing=-1), table.index(cells, task_at, line)
         name = tuple(clean(cells[i]) for i in run_at)
         if (group := groups.get(name)) is None:
@@ -77,19 +83,32 @@ def read(source: Source, choice: Choice) -> list[Run]:
     if not groups:
         raise source.error("The table has a header and no scores.", "Check whether the file was cut short.")
 
+    for position, column in enumerate(run_at):
+        if column in repeat_at and table.keys[column] != "runid" and choice.run is None:
+            _doubt_repeats(source, table.names[column], [name[position] for name in groups])
     first_step, first_task, remarks = _numbering(source, steps, tasks)
     if unused := [table.names[i] for i in others if i not in run_at and table.names[i]]:
         remarks.append(f"The scores are the column {table.names[score_at]}. Set aside: {', '.join(unused)}.")
     unit, runs = table.unit(), []
     for group in groups.values():
         run = group.grid.run(first_step=first_step, first_task=first_task)
-        run.unit, run.is_loss = unit, table.keys[score_at] in _LOSS
+        run.unit, run.is_loss = unit, headings.is_loss(table.names[score_at])
         run.remarks = table.remarks() + remarks
         settings = {i: clean(text) for i, text in group.constant.items() if not _MAY_DIFFER.fullmatch(table.keys[i])}
         run.settings = {table.names[i]: text for i, text in settings.items()}
-        run.is_loss |= any(table.keys[i] == "metric" and key(text) in _LOSS for i, text in settings.items())
+        run.is_loss |= any(table.keys[i] == "metric" and headings.is_loss(text) for i, text in settings.items())
         runs.append(run)
     return runs
+
+
+def _doubt_repeats(source: Source, heading: str, names: list[str]) -> None:
+    kinds = list({headings.stem(name): name for name in names}.values())
+    if len(kinds) > 1:
+        warn(
+            f"{show(kinds[0])} and {show(kinds[1])} under {heading} differ in more than a number, yet count as repeats "
+            'of one experiment. If they are methods, name the column "method"; if one is a summary, remove it.',
+            source.place,
+        )
 
 
 def _score_column(table: Columns, head: str | None, taken: set[int]) -> int:

@@ -78,7 +78,7 @@ def _read_archive(source: Source, choice: Choice) -> list[Run]:
         name = arrays.choose(matrices, choice.head, source.place)
         with archive.open(members[name]) as stream:
             runs = arrays.read(_array(source, stream), source.place, choice)
-        return arrays.remark_on_choice(runs, name, list(members))
+        return arrays.named(runs, name, list(members))
 
 
 def _header(stream: IO[bytes]) -> _Header:
