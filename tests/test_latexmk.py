@@ -98,12 +98,58 @@ def test_several_compasses_are_found_through_included_files(paper):
     assert all(word in text_of("paper.pdf") for word in ("Ours", "Second", "By hand"))
 
 
+@pytest.mark.parametrize("has_tool", [True, False])
+def test_a_call_that_names_no_file_builds_only_the_paper(paper, has_tool, monkeypatch):
+    if not has_tool:
+        hide_the_tool(monkeypatch)
+    assert run("latexmk", "-pdf", "-interaction=nonstopmode").returncode == 0
+    assert [path.name for path in Path().glob("*.pdf")] == ["paper.pdf"]
+
+
+@pytest.mark.parametrize(
+    ("main", "flags", "body", "name"),
+    [
+        ("src/main", (), r"\input{figs/x}", "figs/x"),
+        ("src/main", ("-cd", "-outdir=.."), r"\input{figs/x}", "src/figs/x"),
+        ("main", (), r"\import{sec/}{s}", "figs/x"),
+        ("main", (), r"\InputIfFileExists{figs/x}{}{}", "figs/x"),
+        ("main", (), r"\includegraphics[width=3in]{compass.pdf}", "compass"),
+        ("main", (), r"\graphicspath{{a/}{figs/}}\includegraphics{x}", "figs/x"),
+    ],
+)
+def test_each_way_to_include_a_figure_stays_current(main, flags, body, name):
+    cli("init")
+    write(f"{main}.tex", document(body, r"\usepackage{import}"))
+    write("sec/s.tex", r"\input{figs/x}")
+    for label in ("First", "Second"):
+        describe(label, name=f"{name}.json")
+        assert run("latexmk", "-pdf", "-interaction=nonstopmode", *flags, main).returncode == 0
+        assert label in text_of("main.pdf")
+
+
+def test_a_picture_that_is_not_a_rendered_compass_is_left_alone(paper):
+    describe({"label": "Ours", "results": {"scores": [[60], [70, 80]]}}, name="compass.json")
+    cli("metrics", "compass.json", "--plot", "compass.pdf")
+    plot = Path("compass.pdf").read_bytes()
+    write("paper.tex", document(r"\includegraphics[width=3in]{compass}"))
+    assert "not kept current" in latexmk()
+    assert Path("compass.pdf").read_bytes() == plot
+
+
+def test_flags_that_the_hook_would_drop_get_a_warning(paper):
+    assert "latexmk will render this again" in cli("render", "compass.json", "vcl").stderr
+    assert (
+        "latexmk"
+        not in cli("render", "compass.json").stderr + cli("render", "compass.json", "vcl", "-o", "b.tex").stderr
+    )
+
+
 def test_a_stated_command_replaces_the_automatic_one(paper):
     write(
         "latexmkrc",
         read("latexmkrc").replace("my @commands = (", "my @commands = ('render compass.json --legend none',"),
     )
-    latexmk()
+    assert "will render this again" not in latexmk()
     assert "Ours" not in text_of("paper.pdf")
     assert "Run number" not in latexmk()
 
@@ -115,11 +161,15 @@ def test_a_bad_description_fails_the_build_but_not_cleaning(paper):
     latexmk("-c")
 
 
-def test_without_the_tool_the_committed_figure_is_used(paper, monkeypatch):
+def hide_the_tool(monkeypatch):
     folders = [
         folder for folder in os.environ["PATH"].split(os.pathsep) if not shutil.which("cleva-compass", path=folder)
     ]
     monkeypatch.setenv("PATH", os.pathsep.join(folders))
+
+
+def test_without_the_tool_the_committed_figure_is_used(paper, monkeypatch):
+    hide_the_tool(monkeypatch)
     describe("Newer", name="compass.json")
     assert "cleva-compass is not installed" in latexmk()
     assert "Ours" in text_of("paper.pdf")

@@ -12,10 +12,9 @@ from compass._base.reading import read_bytes, shown
 from compass._base.writing import is_generated, write_all
 from compass._model.schema import description_schema
 from compass._readers.description import read_inputs
+from compass._readers.manuscript import HOOK, rc_file
 from compass._render.jinja import render_template
 from compass._render.jsontext import json_text
-
-_HOOK = b"# >>> cleva-compass"
 
 
 def set_up(folder: Path) -> tuple[str, list[Path]]:
@@ -41,10 +40,9 @@ def set_up(folder: Path) -> tuple[str, list[Path]]:
         files[figure] = Rendering(description).data([".tex"])[0]
     files = {path: data for path, data in files.items() if not path.exists()}
 
-    # latexmk reads only the first of these that exists.
-    rc = next((path for path in (folder / ".latexmkrc", folder / "latexmkrc") if path.exists()), folder / "latexmkrc")
+    rc = rc_file(folder)
     present = read_bytes(rc, limits.DESCRIPTION_BYTES) if rc.exists() else b""
-    if _HOOK not in present:
+    if HOOK.encode() not in present:
         files[rc] = _with_hook(present)
     return name, write_all(files)
 

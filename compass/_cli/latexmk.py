@@ -9,14 +9,17 @@ from pathlib import Path
 
 import click
 
-from compass._base.errors import Problems, error
+from compass._base.errors import Place, Problems, error
+from compass._base.notices import warn
+from compass._cli import options
 
 
 @click.command("latexmk", hidden=True)
 @click.argument("commands", nargs=-1)
 @click.option("--follow", is_flag=True, help="Keep building until standard input closes, which it does with latexmk.")
+@click.option("--main", "mains", type=options.FILE, multiple=True, help="A main file, which may be in another folder.")
 @click.pass_context
-def command(context: click.Context, commands: tuple[str, ...], follow: bool) -> None:
+def command(context: click.Context, commands: tuple[str, ...], follow: bool, mains: tuple[Path, ...]) -> None:
     """Render every compass that the manuscript in this folder includes, and run the further COMMANDS.
 
     \b
@@ -25,7 +28,7 @@ def command(context: click.Context, commands: tuple[str, ...], follow: bool) -> 
     """
     from compass._cli import metrics, render
     from compass._readers.dependencies import dependencies
-    from compass._readers.manuscript import find_compasses
+    from compass._readers.manuscript import can_render, find_figures
 
     known = {"render": render.command, "metrics": metrics.command}
 
@@ -33,13 +36,21 @@ def command(context: click.Context, commands: tuple[str, ...], follow: bool) -> 
         return known[words[0]].make_context(words[0], words[1:], context.parent)
 
     stated = [parsed(_words(line, list(known))) for line in commands]
-    rendered = {_tex(step) for step in stated if step.info_name == "render"}
+    written = {path for step in stated for path in _outputs(step)}
+    here = Path.cwd()
+    mains = tuple(path.relative_to(here) if path.is_relative_to(here) else path for path in mains)
+
+    def figures() -> list[Path]:
+        return [path for path in find_figures(mains) if path not in written]
 
     def steps() -> list[click.Context]:
-        found = [path for path in find_compasses(Path()) if path.with_suffix(".tex") not in rendered]
-        return [*(parsed(["render", "--", str(path)]) for path in found), *stated]
+        found = filter(can_render, figures())
+        return [*(parsed(["render", f"--output={p}", "--", str(p.with_suffix(".json"))]) for p in found), *stated]
 
     def build() -> None:
+        for path in (path for path in figures() if not can_render(path)):
+            line = shlex.join(["render", path.with_suffix(".json").as_posix(), "-o", path.as_posix()])
+            warn(f"This picture is not kept current. If it is the compass, add to the hook: {line}", Place(str(path)))
         problems = Problems()
         for step in steps():
             with problems.gather():
@@ -86,9 +97,9 @@ def _words(line: str, known: list[str]) -> list[str]:
     return words
 
 
-def _tex(step: click.Context) -> Path | None:
-    """The .tex file that a stated render command writes, which must not be rendered a second time."""
-    outputs = step.params["outputs"] or [
-        Path(name).with_suffix(".tex") for name in step.params["inputs"] if Path(name).is_file()
-    ]
-    return next((path for path in outputs if path.suffix == ".tex"), None)
+def _outputs(step: click.Context) -> list[Path]:
+    """What a stated command writes, which must not be written a second time."""
+    if step.info_name == "metrics":
+        return [path for path in (step.params["output"], step.params["plot"]) if path]
+    named = [Path(name).with_suffix(".tex") for name in step.params["inputs"] if Path(name).is_file()]
+    return list(step.params["outputs"]) or named[:1]

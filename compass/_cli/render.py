@@ -8,9 +8,10 @@ from typing import Any
 import click
 
 from compass._base.errors import CompassError, Place, Problem
+from compass._base.notices import warn
 from compass._cli import options
 from compass._cli.messages import say
-from compass._model.options import LEGENDS
+from compass._model.options import LEGENDS, Options
 from compass._model.venues import VENUES
 
 
@@ -79,6 +80,8 @@ def command(
         raise click.UsageError("-o - goes with no other output, and with neither --check nor --watch.")
     given, used = figure_options(figure), list[Path]()
     suffixes_of([] if to_stdout else paths)
+    if len(inputs) > 1 or given != Options() or standalone or template or definition:
+        _warn_of_hook(paths)
 
     def build() -> None:
         description = read_inputs(inputs, definition=definition, raw_tex=raw_tex)
@@ -106,6 +109,17 @@ def command(
         build()
 
 
+def _warn_of_hook(paths: list[Path]) -> None:
+    from compass._readers.manuscript import is_rendered_by_hook
+
+    for path in filter(is_rendered_by_hook, paths):
+        warn(
+            f"latexmk will render this again from {path.with_suffix('.json')} alone, without these flags and inputs. "
+            "Store them in that file, or add this command to the hook in the latexmkrc.",
+            Place(str(path)),
+        )
+
+
 def _stale(path: Path) -> Problem:
     state = "out of date" if path.exists() else "missing"
-    return Problem(f"The file is stale: it is {state}.", "Run the same command without --check.", Place(str(path)))
+    return Problem(f"The file is {state}.", "Run the same `cleva-compass render` without --check.", Place(str(path)))

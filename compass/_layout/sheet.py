@@ -11,26 +11,26 @@ from compass._layout.figure import GAP, Figure, Panel
 from compass._layout.legend import LegendItem, Spacing
 from compass._layout.scene import Layer, Path, Point, Scene, Text
 
-_PER_ROW = 2
 Row = list[tuple[float, LegendItem]]
 """Items with their distances from the row's left end."""
 
 
-def sheet(figure: Figure) -> tuple[Scene, list[Point]]:
+def sheet(figure: Figure, per_row: int = 2) -> tuple[Scene, list[Point]]:
     """The scene, whose origin is the first compass's centre, and the centre of each compass in it."""
     parts = [_with_legend(figure, panel) for panel in figure.panels]
     column = max(part.width for part in parts)
     moved: list[Scene] = []
     left, top = parts[0].low[0], parts[0].high[1]
-    for start in range(0, len(parts), _PER_ROW):
-        row = parts[start : start + _PER_ROW]
-        indent = left + (min(len(parts), _PER_ROW) - len(row)) * (column + GAP) / 2
+    for start in range(0, len(parts), per_row):
+        row = parts[start : start + per_row]
+        indent = left + (min(len(parts), per_row) - len(row)) * (column + GAP) / 2
         moved += [_moved(p, indent + i * (column + GAP) - p.low[0], top - p.high[1]) for i, p in enumerate(row)]
         top -= max(part.height for part in row) + GAP
     whole = _joined(moved)
     description = " ".join(panel.scene.description for panel in figure.panels) or "No methods are shown."
     centers = [part.coordinates["center"] for part in moved]
-    return replace(whole, title=figure.panels[0].scene.title, description=description), centers
+    title = figure.panels[0].scene.title
+    return replace(whole, coordinates=moved[0].coordinates, title=title, description=description), centers
 
 
 def _with_legend(figure: Figure, panel: Panel) -> Scene:

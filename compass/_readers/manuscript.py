@@ -1,8 +1,9 @@
-r"""Finds the compasses of a manuscript: each `\input{name}` that has a description `name.json`."""
+r"""Finds the compasses of a manuscript: each figure that it includes, and that has a description of the same name."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,38 +12,86 @@ from compass._base.writing import is_generated
 from compass._readers.dependencies import Stamp, peek, stamp
 from compass._readers.filled.record import without_comments
 
+HOOK = "# >>> cleva-compass"
+_NAME = r"\{([^{}\\#]+)\}"
 _INPUT = re.compile(
-    r"\\(?:(?:input|include|subfile)\b|(sub)?import\*?\s*\{([^{}]*)\})\s*(?:\{([^{}\\#]+)\}|([\w./-]+))"
+    r"\\(?:(?:input|include|subfile|InputIfFileExists)\b|(sub)?(?:import|inputfrom|includefrom)\*?\s*\{([^{}]*)\})"
+    rf"\s*(?:{_NAME}|([\w./-]+))"
 )
+_GRAPHIC = re.compile(rf"\\includegraphics\*?\s*(?:\[[^\[\]]*\]\s*)*{_NAME}")
+_GRAPHICS_PATH = re.compile(r"\\graphicspath\s*\{((?:\s*\{[^{}]*\})+)")
 
 
-def find_compasses(folder: Path) -> list[Path]:
-    """The descriptions that the folder's .tex files include, directly or through other files."""
-    found = [folder / "compass.json"] if (folder / "compass.json").is_file() else []
-    queue = [(path, folder) for path in sorted(folder.glob("*.tex"))]
-    seen = {path.resolve() for path, _ in queue}
-    for path, base in queue:
-        for relative, imported, name in _includes(path, stamp(path)):
-            inner = (base if relative else folder) / imported if imported else base
-            stem = name.strip('" ').removesuffix(".tex")
-            tex, description = inner / f"{stem}.tex", inner / f"{stem}.json"
-            if _is_compass(description, tex):
-                found.append(description)
-            elif stamp(tex) and tex.resolve() not in seen:
-                seen.add(tex.resolve())
-                queue.append((tex, inner))
+def find_figures(mains: Iterable[Path] = ()) -> list[Path]:
+    """The figures that these files and the working folder's include, directly or through other files.
+
+    A figure need not exist yet. Its description has the suffix .json instead.
+    """
+    here, found = Path(), list[Path]()
+    # TeX looks in the working folder, which `latexmk -cd` moves to the main file's.
+    queue = [(path, path.parent, path.parent) for path in (*sorted(here.glob("*.tex")), *mains)]
+    seen = {path.resolve() for path, _, _ in queue}
+    graphics: list[tuple[str, tuple[Path, ...]]] = []
+    prefixes = [""]
+    for path, base, root in queue:
+        text = _text(path, stamp(path))
+        graphics += [(name.strip('" '), (base, root, here)) for name in _GRAPHIC.findall(text)]
+        prefixes += re.findall(_NAME, "".join(_GRAPHICS_PATH.findall(text)))
+        for relative, imported, braced, bare in _INPUT.findall(text):
+            stem = (braced or bare).strip('" ').removesuffix(".tex")
+            for folder in dict.fromkeys((base if relative or not imported else root, root, here)):
+                tex = folder / imported / f"{stem}.tex"
+                if _is_compass(tex):
+                    found.append(tex)
+                elif stamp(tex) and tex.resolve() not in seen:
+                    seen.add(tex.resolve())
+                    queue.append((tex, folder / imported if imported else base, root))
+    for name, folders in graphics:
+        found += (file for folder in folders for prefix in prefixes if (file := _graphic(folder / f"{prefix}{name}")))
+    # What `init` made counts before the paper includes it, or where a macro does.
+    if Path("compass.json").is_file() and not any(path.with_suffix("") == Path("compass") for path in found):
+        found.insert(0, Path("compass.tex"))
     return list(dict.fromkeys(found))
 
 
-def _is_compass(description: Path, tex: Path) -> bool:
-    if not stamp(description):
+def can_render(figure: Path) -> bool:
+    """Whether `render` may write the file: a picture of the same name may be a plot, or the author's own."""
+    if figure.suffix == ".tex" or not stamp(figure):
+        return True
+    return figure.suffix == ".pdf" and "cleva-compass:figure" in _head(figure, limits.DESCRIPTION_BYTES)
+
+
+def rc_file(folder: Path) -> Path:
+    """latexmk reads only the first of these that exists."""
+    return next((path for path in (folder / ".latexmkrc", folder / "latexmkrc") if path.exists()), folder / "latexmkrc")
+
+
+def is_rendered_by_hook(figure: Path) -> bool:
+    """Whether the working folder's hook writes this file from its description alone."""
+    rc = _head(rc_file(Path()), limits.DESCRIPTION_BYTES)
+    is_stated = re.search(rf"^[^#\n]*['\"]render .*{re.escape(figure.stem)}\.", rc, re.MULTILINE)
+    return HOOK in rc and not is_stated and figure in find_figures()
+
+
+def _graphic(path: Path) -> Path | None:
+    suffixes = (".pdf", ".png")
+    files = [path] if path.suffix in suffixes else [Path(f"{path}{suffix}") for suffix in suffixes]
+    file = next(filter(stamp, files), files[0])
+    return file if "entries" in peek(file.with_suffix(".json")) or _is_broken(file) else None
+
+
+def _is_broken(figure: Path) -> bool:
+    """A description that is too broken to parse counts too, so that it fails the build."""
+    description = figure.with_suffix(".json")
+    return bool(stamp(description)) and not peek(description) and can_render(figure)
+
+
+def _is_compass(tex: Path) -> bool:
+    description = tex.with_suffix(".json")
+    if not stamp(description) or (stamp(tex) and not is_generated(tex)):
         return False
-    data = peek(description)
-    # A description that is too broken to parse counts too, so that it fails the build. A table that `metrics` wrote
-    # from a result file of the same name does not.
-    return (not stamp(tex) or is_generated(tex)) and (
-        "entries" in data or "cleva-data:" in _head(tex) or not (data or stamp(tex))
-    )
+    # A table that `metrics` wrote from a result file of the same name is none.
+    return "entries" in peek(description) or "cleva-data:" in _head(tex) or (not stamp(tex) and _is_broken(tex))
 
 
 def _head(path: Path, size: int = 400) -> str:
@@ -54,6 +103,5 @@ def _head(path: Path, size: int = 400) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _includes(path: Path, _stamp: Stamp) -> list[tuple[bool, str, str]]:
-    text = without_comments(_head(path, limits.DESCRIPTION_BYTES))
-    return [(bool(match[1]), match[2] or "", match[3] or match[4]) for match in _INPUT.finditer(text)]
+def _text(path: Path, _stamp: Stamp) -> str:
+    return without_comments(_head(path, limits.DESCRIPTION_BYTES))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 import zlib
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import typst
@@ -17,7 +18,7 @@ from compass._render.svg import scene_svg
 
 # Users' text reaches typst only as data, through `sys.inputs`. No date, so that the bytes repeat.
 _PAGE = b"""
-#set document(title: sys.inputs.title, date: none)
+#set document(title: sys.inputs.title, keywords: sys.inputs.kind, date: none)
 #set page(width: float(sys.inputs.width) * 1pt, height: float(sys.inputs.height) * 1pt, margin: 0pt)
 #place(image(bytes(sys.inputs.svg), format: "svg", width: 100%, height: 100%))
 """
@@ -32,7 +33,7 @@ def scene_pdf(scene: Scene) -> bytes:
 
 def scene_png(scene: Scene, dpi: float) -> bytes:
     most = int(72 * (limits.PNG_PIXELS / (scene.width * scene.height)) ** 0.5)
-    if not isinstance(dpi, int | float) or not _LEAST_DPI <= dpi <= most:
+    if not isinstance(dpi, Real) or not _LEAST_DPI <= float(dpi) <= most:
         raise error(
             f"A resolution of {show(dpi)} dpi is out of range; a PNG may have {limits.PNG_PIXELS // 10**6} megapixels.",
             f"For this figure, use a --dpi from {_LEAST_DPI} to {most}.",
@@ -49,6 +50,8 @@ def _typeset(scene: Scene, *, white: bool, **options: Any) -> bytes:
     inputs = {
         "svg": scene_svg(scene, embedded_font=True, white=white),
         "title": scene.title,
+        # By this the build step knows which PDFs it may replace.
+        "kind": "cleva-compass:figure" if "center" in scene.coordinates else "cleva-compass:plot",
         "width": f"{scene.width:.2f}",
         "height": f"{scene.height:.2f}",
     }
