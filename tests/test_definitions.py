@@ -13,7 +13,10 @@ import pytest
 import compass
 from compass._layout import text
 from compass._layout.figure import layout
+from compass._layout.frame import make_frame
+from compass._layout.star import spots
 from compass._model.options import Options
+from compass._readers.definition import read_definition
 from compass._readers.description import read_inputs
 from tests.helpers import EXAMPLES, cli, describe, random_entries, read, shared, write
 from tests.helpers.picture import colored, read_marks
@@ -37,7 +40,7 @@ def test_prudex_data_renders_unchanged_with_marks_where_its_definition_says():
     measures = """country assert_type time_scale risk risk_adjusted extreme_market profit alpha_decay equity_curve
         profile variability rank_order t_SNE entropy correlation rolling_window""".split()  # noqa: SIM905
     for entry, (levels, marks, _) in zip(
-        entries, read_marks(cropped(r"\input{f}"), 6, axes, measures, 90), strict=True
+        entries, read_marks(cropped(r"\input{f}"), 6, axes, measures, 90, by_grid=True), strict=True
     ):
         assert levels == pytest.approx({axis: value / 100 for axis, value in entry["inner_level"].items()}, abs=0.005)
         assert set(marks) == {measure for measure, mark in entry["outer_level"].items() if mark}
@@ -93,6 +96,7 @@ def test_extends_adds_drops_and_relabels_and_results_fill_shared_measures():
         ({"extends": "gone"}, "extends: .*neither"),
         ({"scale": {"max": 5}}, "both levels and a scale"),
         ({"levels": []}, "neither levels nor a scale"),
+        ({"extends": "cleva-2022"}, "where the new levels go"),
         ({"levels": items("none")}, "no mark"),
         ({"name": "cleva-2022"}, "never changes"),
         ({"measures": [{"key": "x", "drop": True}]}, "to drop"),
@@ -119,6 +123,21 @@ def test_inputs_of_different_definitions_do_not_merge():
         compass.load(EXAMPLES / "causality" / "compass.json", EXAMPLES / "minimal.json")
     with pytest.raises(compass.CompassError, match="are for cleva-2022"):
         compass.load("vcl", definition=PRUDEX)
+
+
+def test_an_added_level_goes_where_it_is_listed():
+    write("d.json", {"name": "d", "extends": "cleva-2022", "levels": items("weak", "supervised", "unsupervised")})
+    own, listed = compass.load({"label": "A", "inner_level": {"online": 1}}, "vcl", definition="d.json").entries
+    assert (own.inner_level["online"], listed.inner_level["generative"]) == ("weak", "unsupervised")
+
+
+def test_tied_values_on_a_scale_stay_on_their_grid_line():
+    write("d.json", {"name": "d", "axes": items("a", "b", "c"), "scale": {"max": 1}, "start_angle": 0})
+    frame = make_frame(read_definition("d.json"), 234, 6)
+    for own in spots(frame, [[0.5, 0, 0]] * 6):
+        x, y = own[0].at
+        # The sides of a triangle with a corner at (r, 0) satisfy x + √3 |y| = r.
+        assert x + math.sqrt(3) * abs(y) == pytest.approx(frame.star / 2)
 
 
 def random_case(seed):

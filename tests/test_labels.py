@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 
 import compass
 from compass._model.characters import ACCENTS, MATH_SYMBOLS, TEXT_SYMBOLS
+from compass._model.label import Label
 from compass._readers.labels import read_label
 from tests.helpers import cli, describe, read, write
-from tests.helpers.tex import compile_tex, document, text_of
+from tests.helpers.picture import characters
+from tests.helpers.tex import compile_tex, cropped, document, run, text_of
 
 PIECES = [
     *"{{}}$$^_&%#~'`\"-[]()<>|:;!?,.= aZ1éβ×",
@@ -96,6 +98,14 @@ def test_foreign_scripts_are_kept_with_a_warning(label, needs):
 def test_any_label_gives_a_result_or_our_error(label, raw_tex):
     with suppress(compass.CompassError):
         assert isinstance(read_label(label, raw_tex=raw_tex).text, str)
+
+
+def test_stacked_accents_stay_on_their_letter_and_no_symbol_is_a_bitmap():
+    names = ("Đặng Việt Hậu Nguyễn", "Đang Viet Hau Nguyen")
+    accented, bare = (max(c["x1"] for c in characters(cropped(read_label(name).tex + "x", ""))) for name in names)
+    assert accented == pytest.approx(bare, abs=0.5)
+    symbols = "".join(Label.plain(symbol).tex for symbol in TEXT_SYMBOLS.values())
+    assert "Type 3" not in run("pdffonts", cropped(symbols)).stdout
 
 
 def accepted(candidates):

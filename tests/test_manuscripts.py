@@ -50,6 +50,12 @@ def test_it_fits_a_beamer_frame_with_the_legend_at_the_right(options):
         assert page.search("OSAKA")[0]["x0"] > max(shape["x1"] for shape in page.curves if shape["width"] > 150)
 
 
+def test_what_cannot_fit_a_slide_or_a_column_is_said():
+    assert "A slide holds one compass" in cli("render", FIVE, "vcl", "osaka", "--venue", "beamer", "-o", "f.tex").stderr
+    assert "figure*" in cli("render", FIVE, "--venue", "icml", "--legend", "right", "-o", "f.tex").stderr
+    assert "figure*" not in cli("render", FIVE, "--venue", "icml", "-o", "f.tex").stderr
+
+
 @pytest.mark.parametrize(
     ("venue", "cls"),
     [("ieee", "[conference]{IEEEtran}"), ("acm", "[sigconf]{acmart}"), ("lncs", "{llncs}"), ("beamer", "{beamer}")],

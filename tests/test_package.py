@@ -73,9 +73,15 @@ def test_the_catalogue_full_stars_and_options_match_renders():
 def test_a_numeric_scale_matches_renders():
     definition = EXAMPLES / "prudex" / "definition.json"
     axes, measures = ([item["key"] for item in json.loads(read(definition))[kind]] for kind in ("axes", "measures"))
-    entries = random_entries(Random(1), 6, axes, measures, (0, 3, 50, 51.5, 100))
+    entries = random_entries(Random(1), 6, axes, measures, (0, 0.5, 50, 51.5, 100))
     cli("package", "--definition", definition)
-    assert_matches_render(environment(entries), compass.load(entries, definition=definition))
+    assert_matches_render(environment(entries).replace("=0.5", "=.5"), compass.load(entries, definition=definition))
+
+
+def test_names_from_a_loop_and_a_line_break_in_a_label():
+    body = r"\foreach \m in {osaka, a-gem} {\clevause{\m}} \clevamethod{Ours\\(large)}"
+    text = text_of(compile_tex(document(rf"\centering\begin{{clevacompass}}{body}\end{{clevacompass}}", PACKAGE)))
+    assert all(words in text for words in ("OSAKA", "A-GEM", "Ours (large)"))
 
 
 def test_it_scales_to_the_line():
@@ -113,6 +119,8 @@ def test_the_sample_and_any_colour_compile_in_every_engine(engine):
         ("", r"\clevamethod[online=-1]{A}", "none, supervised, unsupervised"),
         ("", r"\clevamethod[online]{A}", "none, supervised, unsupervised"),
         ("", r"\clevamethod[reports={memory, speed}]{A}", "mac operations"),
+        ("", r"\clevamethod[online=1, Online=2]{A}", "'Online' is given twice"),
+        ("", r"\clevamethod[reports=memory, not applicable=memory]{A}", "'memory' is given twice"),
         ("", r"\clevause{ewc}", "a-gem, fedweit"),
         ("", r"\clevause{vcl}" * 7, "at most six"),
         ("", "Some text", "text between"),

@@ -23,6 +23,8 @@ from compass._model.venues import VENUES, Venue
 
 GAP = 7.2
 """Between compasses that stand side by side."""
+_SIDE = 0.62
+"""The most that a legend at the right adds, as a share of the width."""
 _NO_VENUE = Venue("", None)
 
 
@@ -61,8 +63,12 @@ def layout(description: Description, options: Options) -> Figure:
         )
     if venue.text_width and width > venue.text_width * 72 + 0.1:
         warn(f"A width of {width / 72:.3g}in is more than {venue.title}'s text width of {venue.text_width:.3g}in.")
+    elif venue.column_width and place == "right" and width <= venue.column_width * 72 + 0.1 < (1 + _SIDE) * width:
+        notice("With its legend at the right, the compass is wider than a column: put it in a figure* environment.")
+    if venue.is_slide and len(groups) > 1 and place == "right":
+        warn(f"A slide holds one compass, and these are {len(groups)}. Render each group of methods on its own.")
     paint = Paint(frame, bool(options.opaque), strong=venue.min_contrast is not None)
-    spacing, side = legend.spacing(frame), 0.62 * width
+    spacing, side = legend.spacing(frame), _SIDE * width
     if venue.text_width and (left := venue.text_width * 72 - width - spacing.beside) > 8 * spacing.size:
         side = min(side, left)
     return Figure(tuple(_panel(paint, methods, venue) for methods in groups), paint, place, spacing, side)

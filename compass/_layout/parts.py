@@ -49,13 +49,14 @@ def spots(frame: Frame) -> dict[str, Spot]:
 
 
 def axes(frame: Frame) -> list[dict[str, Point]]:
-    """For each axis: where outlines meet the hub, its tip, and one sideways step of a marker on a numeric scale."""
+    """For each axis: where outlines meet the hub, its tip, and the steps aside of a marker on a numeric scale."""
     return [
         {
             "before": star.rim(frame, axis, -1),
             "after": star.rim(frame, axis, 1),
             "tip": polar(frame.star, axis_angle(frame.definition, axis)),
-            "step": polar(star.NUDGE * star.scale_marker(frame), axis_angle(frame.definition, axis) + 90),
+            "step": star.nudge(frame, axis, 1),
+            "backstep": star.nudge(frame, axis, -1),
         }
         for axis in range(len(frame.definition.axes))
     ]

@@ -11,8 +11,8 @@ from compass._layout.geometry import CENTER, Spot, circle, polar, polyline
 from compass._layout.scene import Path, Point
 
 _SHARE_OF_ARC = 0.8  # The rest keeps the marks of neighbouring axes apart.
-NUDGE = 1.05
-"""On a numeric scale a marker steps sideways by this many radii at a time, until it is free."""
+_NUDGE = 1.05
+"""On a numeric scale a marker steps aside by this many radii at a time, until it is free."""
 
 
 def hub_radius(frame: Frame) -> float:
@@ -79,11 +79,17 @@ def spots(frame: Frame, stars: Sequence[Sequence[float]]) -> list[dict[int, Spot
     return found
 
 
+def nudge(frame: Frame, axis: int, side: int) -> Point:
+    """A step towards the last (-1) or the next (1) axis. It is parallel to the grid, so the value reads the same."""
+    turn = side * (90 + 180 / len(frame.definition.axes))
+    return polar(_NUDGE * scale_marker(frame), axis_angle(frame.definition, axis) + turn)
+
+
 def _free_spot(frame: Frame, axis: int, value: float, taken: list[Point]) -> Spot:
-    """Sideways steps keep the distance along the axis, and so the value, exact."""
     radius, angle = scale_marker(frame), axis_angle(frame.definition, axis)
     exact = polar(frame.star * value / frame.definition.top, angle)
-    tries = (polar(side * steps * NUDGE * radius, angle + 90, exact) for steps in count() for side in (1, -1))
+    sides = [nudge(frame, axis, side) for side in (1, -1)]
+    tries = ((exact[0] + steps * x, exact[1] + steps * y) for steps in count() for x, y in sides)
     return Spot(next(at for at in tries if all(math.dist(at, other) >= 2 * radius for other in taken)), radius)
 
 

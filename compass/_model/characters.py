@@ -61,6 +61,7 @@ _DIRECT = {
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο‐‑", "ABEZHIKMNOPTXo--", strict=True)),  # TeX has only the look-alikes
     **{raised: rf"\textsuperscript{{{plain}}}" for raised, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺", "0123456789+", strict=True)},
     **{lowered: rf"\textsubscript{{{digit}}}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    "`": rf"{{{FONT_SWITCH}\`{{}}}}",  # Times lacks \textasciigrave, and LaTeX would borrow it from a bitmap font.
     "\u00a0": "~",
     "\u2009": r"\,",
     "\u202f": r"\,",
@@ -82,8 +83,13 @@ def to_tex(character: str) -> str | None:
     letter, *marks = list(unicodedata.normalize("NFD", character))
     if not (letter.isascii() and letter.isalpha() and marks and all(mark in _ACCENT_NAMES for mark in marks)):
         return None
-    if letter in "ij" and unicodedata.combining(marks[0]) == 230:  # An accent above replaces the dot.
+    # TeX sets an accent above only on a single glyph, which T1 has for Latin-1 and ă, but one below on anything.
+    above = [mark for mark in marks if unicodedata.combining(mark) == 230]
+    carrier = unicodedata.normalize("NFC", letter + "".join(above[:-1]))
+    if carrier > "ÿ" and carrier not in "ăĂ":
+        return None
+    if letter in "ij" and above:  # An accent above replaces the dot.
         letter = "\\" + letter
-    for mark in marks:
+    for mark in (*above, *(mark for mark in marks if mark not in above)):
         letter = f"\\{_ACCENT_NAMES[mark]}{{{letter}}}"
     return f"{{{FONT_SWITCH}{letter}}}"

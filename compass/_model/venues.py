@@ -19,6 +19,7 @@ class Venue:
     """In points."""
     min_contrast: float | None = None
     legend: str = "below"
+    is_slide: bool = False
     advice: str = ""
     """Said when TeX is written for this venue."""
 
@@ -49,5 +50,5 @@ VENUES = {
     "ieee": Venue("IEEE", 516 * _PT, 252 * _PT),
     "acm": Venue("ACM", 506.295 * _PT, 241.147 * _PT),
     "lncs": Venue("LNCS", 347.123 * _PT),
-    "beamer": Venue("beamer", 307.289 * _PT, compass_width=2.85, legend="right"),
+    "beamer": Venue("beamer", 307.289 * _PT, compass_width=2.85, legend="right", is_slide=True),
 }

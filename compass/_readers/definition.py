@@ -78,7 +78,7 @@ class _Builder:
     def build(self, parent: Definition, start_angle: float | None) -> Definition:
         data = self.data
         axes, measures = self._items("axes", parent.axes), self._items("measures", parent.measures)
-        levels = () if "scale" in data else self._items("levels", parent.levels)
+        levels = () if "scale" in data else self._levels(parent.levels)
         grid = self._grid(levels, parent)
         words = {key: self._label(word, ("words", key)) for key, word in data.get("words", {}).items()}
         for index, axis in enumerate(data.get("axes", ())):
@@ -116,6 +116,17 @@ class _Builder:
                     ("scale", "grid", index), f"{value} is off the scale.", f"Give a number up to {scale['max']}."
                 )
         return tuple(sorted({*scale.get("grid", ()), scale["max"]}))
+
+    def _levels(self, inherited: tuple[Item, ...]) -> tuple[Item, ...]:
+        """A list that only changes inherited levels may leave some out. One that adds a level states the order."""
+        levels = {normal(item.key): item for item in self._items("levels", inherited)}
+        listed = dict.fromkeys(normal(raw["key"]) for raw in self.data.get("levels", ()))
+        if listed.keys() == levels.keys() and len(levels) > len(inherited):
+            return tuple(levels[key] for key in listed)
+        if inherited and len(levels) > len(inherited):
+            fix = f"List them all from the centre outwards, with {', '.join(item.key for item in inherited)}."
+            self._fault(("levels",), "It is not clear where the new levels go among the inherited ones.", fix)
+        return tuple(levels.values())
 
     def _items(self, kind: str, inherited: tuple[Item, ...]) -> tuple[Item, ...]:
         items = {item.key: item for item in inherited}

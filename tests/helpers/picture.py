@@ -48,7 +48,7 @@ def _is(color, wanted):
     )
 
 
-def read_marks(pdf, count, axes=AXES, measures=MEASURES, start=None):
+def read_marks(pdf, count, axes=AXES, measures=MEASURES, start=None, by_grid=False):
     """For each method in COLORS: {axis: fraction of the radius}, {measure: mark} and its markers' shapes."""
     start = 360 / len(axes) if start is None else start
     with pdfplumber.open(pdf) as document:
@@ -73,7 +73,8 @@ def read_marks(pdf, count, axes=AXES, measures=MEASURES, start=None):
                 index = round((shape["angle"] - start) * len(axes) / 360)
                 axis, aside = axes[index % len(axes)], shape["angle"] - start - index * 360 / len(axes)
                 assert axis not in levels
-                levels[axis] = shape["radius"] * math.cos(math.radians(aside)) / star
+                slant = math.pi / len(axes) if by_grid else 0  # Between an axis and the normal of the grid's edge.
+                levels[axis] = shape["radius"] * math.cos(abs(math.radians(aside)) - slant) / math.cos(slant) / star
                 markers.append(shape)
             elif (filled or dash) and 1.1 * star < shape["radius"] < half:
                 sector, within = divmod(shape["angle"] * len(measures) / 360, 1)
