@@ -185,6 +185,57 @@ def test_dropped_results_fill_marks_and_are_stored(page, serve):
     assert compass.load("c.json").metrics()[0]["metrics"]["forgetting"]["value"] == pytest.approx(23.5)
 
 
+def test_dropped_results_keep_what_the_author_wrote_but_not_what_another_file_brought(page, serve):
+    losses = {"scores": [[0.1], [0.5, 0.1]], "higher_is_better": False}
+    visit(page, serve(describe({"label": "A", "results": losses}, "B")))
+    drop(page, "#entry", [["run.csv", "0.1,\n0.6,0.1\n"]])
+    expect(page.locator("#messages")).to_contain_text("Kept from the earlier results: higher_is_better")
+    press(page, "B")
+    drop(page, "#entry", [["run.csv", "step,task,loss\n1,1,0.3\n"]])
+    expect(page.locator("#results-summary")).to_contain_text("1 task")
+    drop(page, "#entry", [["run.csv", SCORES]])
+    expect(page.locator("#results-summary")).to_contain_text("3 tasks")
+    first, second = (entry["results"] for entry in saved(page)["entries"])
+    assert first == {**losses, "scores": [[0.1], [0.6, 0.1]]}
+    assert list(second) == ["scores"]
+
+
+def test_read_as_holds_for_one_entry(page, serve):
+    visit(page, serve(describe("A", "B")))
+    drop(page, "#entry", [["run.csv", SCORES]])
+    press(page, "Read as…")
+    page.get_by_label("Rows are").select_option("tasks")
+    press(page, "Read the last files again")
+    expect(page.get_by_role("row", name="average performance")).to_contain_text("46.7")  # The last column's mean.
+    expect(page.locator("#messages")).to_contain_text("Read as chosen: rows tasks")
+    press(page, "B")
+    expect(page.locator("#read-again")).to_be_disabled()
+    drop(page, "#entry", [["run.csv", SCORES]])
+    expect(page.get_by_role("row", name="average performance")).to_contain_text("70")
+
+
+def test_entries_keep_their_names_and_marks_while_a_field_is_faulty(page, serve):
+    visit(page, serve(describe("Ours", {"use": "vcl"}, "Z")))
+    page.get_by_label("Width").fill("8")
+    press(page, "Delete")
+    expect(page.locator("#entries li")).to_have_text(["VCL (Nguyen et al., 2018)", "Z"])
+    expect(page.get_by_role("radio", name="Generative: unsupervised")).to_be_checked()
+    press(page, "Duplicate")
+    expect(page.locator("#axes")).to_have_attribute("inert", "")
+    page.get_by_label("Width").fill("")
+    expect(page.locator("#axes")).not_to_have_attribute("inert", "")
+
+
+def test_the_selected_entry_s_compass_is_large_and_in_view(page, serve):
+    visit(page, serve(describe(*(f"M{number}" for number in range(13)))))
+    press(page, "M12")
+    sector = page.locator(".target[data-key=memory]")
+    expect(sector).to_be_in_viewport(ratio=1)
+    assert page.locator("#paper svg").bounding_box()["width"] > 400
+    sector.click()
+    assert saved(page)["entries"][12]["outer_level"] == {"memory": True}
+
+
 def test_saving_keeps_what_the_page_did_not_change(page, serve):
     write("runs/a.csv", SCORES)
     entry = {

@@ -40,7 +40,7 @@ def vocabulary(definition: Definition) -> dict[str, Any]:
 def preview(description: Description) -> dict[str, Any]:
     rendering = Rendering(description)
     figure = layout(rendering.printed, rendering.options)
-    scene, centers = sheet(figure)
+    scene, centers = sheet(figure, per_row=1)  # So that each compass stays large enough to click.
     entries = [
         {"panel": number, **_entry(method, color, index, description.definition)}
         for number, panel in enumerate(figure.panels)

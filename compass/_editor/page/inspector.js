@@ -1,7 +1,7 @@
 // The controls of the selected entry.
 
 import { $, html, setText, setValue } from "./dom.js";
-import { levelOf, levelWords, markOf, setLevel, toggleMark, toggleNotApplicable } from "./marks.js";
+import { levelOf, levelWords, markOf, marksAreKnown, setLevel, toggleMark, toggleNotApplicable } from "./marks.js";
 import { change, entry, put, state, subscribe } from "./store.js";
 import { explain } from "./tooltip.js";
 
@@ -46,6 +46,7 @@ function show(what) {
   setValue($("color"), color);
   fill($("custom"), (view?.color ?? "#000000").toLowerCase());
 
+  $("axes").inert = $("measures").inert = !marksAreKnown();
   state.vocabulary.axes.forEach(({ key }, index) => {
     for (const input of $("axes").children[index].querySelectorAll("input")) {
       if (input.type === "radio") input.checked = input.value === levelOf(key);

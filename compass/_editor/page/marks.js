@@ -3,6 +3,8 @@
 import { change, entry, putInside, state } from "./store.js";
 
 const inherited = (section) => state.view?.entries[state.selected]?.inherited[section] ?? {};
+/** Not where the entry inherits marks, and a fault elsewhere has kept the server from saying which. */
+export const marksAreKnown = () => Boolean(state.view?.entries[state.selected]) || !(entry().use || entry().results);
 export const levelWords = () => ["none", ...state.vocabulary.levels.map((level) => level.key)];
 
 /** A level's word, or a number on a scale. */

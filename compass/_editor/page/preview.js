@@ -1,7 +1,7 @@
 // The picture, which follows every change and is itself a control.
 
 import { $, svg } from "./dom.js";
-import { toggleLevel, toggleMark, toggleNotApplicable } from "./marks.js";
+import { marksAreKnown, toggleLevel, toggleMark, toggleNotApplicable } from "./marks.js";
 import { showAnswer } from "./messages.js";
 import { ask } from "./server.js";
 import { addEntries, announce, entry, state, subscribe, text } from "./store.js";
@@ -9,7 +9,9 @@ import { explain } from "./tooltip.js";
 
 const overlay = svg("g", { "aria-hidden": "true" });
 let drawnTargets = "";
+let shownPanel = 0;
 let busy = false;
+const lastViews = new WeakMap(); // For each entry, what the server said of it, and of which results.
 
 /** One request at a time; changes made meanwhile go into the next. */
 export async function refresh() {
@@ -25,11 +27,16 @@ export async function refresh() {
   busy = false;
   $("paper").classList.toggle("stale", Boolean(answer.problems));
   showAnswer("preview", answer);
+  const { entries } = state.description;
   if (!answer.problems) {
     state.view = answer;
+    entries.forEach((one, index) => lastViews.set(one, { view: answer.entries[index], results: one.results }));
     draw();
-    announce("view");
+  } else if (state.view) {
+    // Entries may have moved since the last good preview.
+    state.view.entries = entries.map((one) => (lastViews.get(one)?.results === one.results ? lastViews.get(one)?.view : undefined));
   }
+  announce("view");
   $("paper").setAttribute("aria-busy", "false");
 }
 
@@ -47,7 +54,7 @@ function draw() {
     picture.append(overlay);
     $("paper").append(picture);
   }
-  $("paper").classList.toggle("tall", state.view.centers.length > 4);
+  $("paper").classList.toggle("tall", state.view.centers.length > 1);
   if (drawnTargets !== JSON.stringify(state.view.targets)) {
     drawnTargets = JSON.stringify(state.view.targets);
     overlay.replaceChildren(...state.view.targets.map(target));
@@ -57,6 +64,7 @@ function draw() {
 function target({ key, level, area }) {
   function click(event) {
     if (!entry()) addEntries([{ label: "Ours" }]);
+    if (!marksAreKnown()) return;
     if (level !== null) toggleLevel(key, level);
     else if (event.shiftKey) toggleNotApplicable(key);
     else toggleMark(key);
@@ -68,6 +76,9 @@ function target({ key, level, area }) {
 
 subscribe((what) => {
   if (what === "edit" || what === "history") refresh();
-  const center = state.view?.centers[state.view.entries[state.selected]?.panel ?? 0];
+  const panel = state.view?.entries[state.selected]?.panel ?? 0;
+  const center = state.view?.centers[panel];
   if (center) overlay.setAttribute("transform", `translate(${center})`);
+  if (center && (panel !== shownPanel || what === "selection")) overlay.scrollIntoView({ block: "center" });
+  shownPanel = panel;
 });

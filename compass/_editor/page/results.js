@@ -1,31 +1,45 @@
 // Result files of the selected entry, and the metrics that they give.
 
 import { $, acceptFiles, chooseFiles, html, setText } from "./dom.js";
-import { showAnswer } from "./messages.js";
+import { note, showAnswer } from "./messages.js";
 import { ask, upload } from "./server.js";
 import { change, entry, state, subscribe } from "./store.js";
 
-// These describe the scores, so they go when other scores come.
-const OF_THE_SCORES = ["scores", "untrained", "test_sizes", "higher_is_better"];
-let lastFiles = [];
+// These describe the scores, so they may not hold for other scores.
+const OF_THE_SCORES = ["untrained", "test_sizes", "higher_is_better"];
+const CHOICES = ["rows", "run", "head"];
+// The last files and "Read as…" belong to one entry. `own` is its results without what those files brought.
+let last = {};
 
 export async function dropResults(files) {
   const target = entry();
   if (!target) return;
-  lastFiles = files;
+  if (last.stored !== target.results) last.own = target.results;
+  const { own = {} } = Object.assign(last, { files });
   $("read-again").disabled = false;
-  const answer = await upload("results", files, { rows: $("rows").value, run: $("run").value, head: $("head").value });
+  const choices = CHOICES.map((id) => [id, $(id).value]).filter(([, value]) => value);
+  const answer = await upload("results", files, Object.fromEntries(choices));
   if (answer.problems) return showAnswer("action", answer);
-  const kept = Object.entries(target.results ?? {}).filter(([key]) => !OF_THE_SCORES.includes(key));
-  const results = { ...answer.results, ...Object.fromEntries(kept) };
+  const results = { ...own, ...answer.results };
+  const kept = OF_THE_SCORES.filter((key) => key in own && !(key in answer.results));
+  const said = [
+    ...(kept.length ? [{ kind: "warning", text: `Kept from the earlier results: ${kept.join(", ")}. If that does not hold for these scores, press Remove and drop them again.` }] : []),
+    ...(choices.length ? [note(`Read as chosen: ${choices.map((choice) => choice.join(" ")).join(", ")}.`)] : []),
+  ];
   // What was kept may not fit the new scores; then nothing changes.
   const trial = await ask("preview", { body: JSON.stringify({ ...state.description, figure: {}, entries: [{ label: "results", results }] }) });
-  if (trial.problems) return showAnswer("action", trial);
+  if (trial.problems) return showAnswer("action", { ...trial, notices: said });
   change(() => Object.assign(target, { results }));
-  showAnswer("action", answer);
+  if (last.entry === target) last.stored = results;
+  showAnswer("action", { notices: [...said, ...answer.notices] });
 }
 
 function show() {
+  if (last.entry !== entry()) {
+    last = { entry: entry(), own: entry()?.results, stored: entry()?.results };
+    for (const id of CHOICES) $(id).value = "";
+    $("read-again").disabled = true;
+  }
   const view = entry()?.results && state.view?.entries[state.selected];
   const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
   const size = view?.tasks ? `${counted(view.tasks, "task")}, ${counted(view.runs, "run")}. ` : "";
@@ -42,12 +56,12 @@ export function setUpResults() {
   chooseFiles($("choose-results"), $("result-files"), dropResults);
   $("remove-results").addEventListener("click", () => {
     change(() => delete entry().results);
+    last.own = last.stored = undefined;
     $("choose-results").focus();
   });
-  $("read-again").disabled = true;
   $("read-again").addEventListener("click", () => {
     $("reading").hidePopover();
-    dropResults(lastFiles);
+    dropResults(last.files);
   });
   subscribe(show);
 }
