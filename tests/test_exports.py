@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 import compass
 from tests.helpers import EXAMPLES, FIVE, cli, describe, random_entries, read, write
-from tests.helpers.picture import COLORS, assert_shows, browse, colored, raster, screenshot_of_svg
+from tests.helpers.picture import COLORS, assert_shows, browse, characters, colored, raster, screenshot_of_svg
 from tests.helpers.tex import compile_tex, cropped, document, log_of, run, squeezed, text_of
 from tests.test_manuscripts import PLAIN
 
@@ -227,3 +227,10 @@ def test_tex_without_results_loads_no_heavy_library():
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "jinja2" in loaded
     assert not loaded & {"numpy", "typst", "flask", "pylatexenc", "bibtexparser"}
+
+
+def test_a_symbol_from_the_mathematics_font_leaves_the_rest_of_the_label_alone():
+    compass.load({"label": r"Zed $\mathcal{L}$ $j$"}).save("f.pdf", "f.png", dpi=np.int64(100))
+    fonts = {character["text"]: character["fontname"] for character in characters("f.pdf")}
+    assert "LibertinusSerif-Regular" in fonts["Z"]
+    assert "LibertinusSerif-Italic" in fonts["j"]

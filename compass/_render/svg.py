@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +15,7 @@ from compass._render.numbers import fixed
 _SERIF = "'Libertinus Serif', 'Times New Roman', Times, 'Liberation Serif', 'Nimbus Roman', serif"
 _EMBEDDED = "'Libertinus Serif', 'New Computer Modern Math'"
 _MONO = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
+_SYMBOLS = re.compile("([\u2100-\u2bff\U0001d400-\U0001d7ff][\u0300-\u036f\u20d7]*)")
 _RAISE = {0: 0, 1: 0.36, -1: -0.16}
 
 
@@ -64,8 +67,15 @@ def _text(line: Text, embedded_font: bool) -> dict[str, Any]:
         "textLength": fixed(min(natural, line.room)) if held else None,
         "lengthAdjust": "spacingAndGlyphs" if held else None,
     }
+    pieces, left = line.label.runs, None
+    if embedded_font and _SYMBOLS.search(line.label.text):
+        # For one symbol from the mathematics font, typst would set the whole line in it, unless each piece has a place.
+        pieces = tuple(replace(run, text=part) for run in pieces for part in _SYMBOLS.split(run.text) if part)
+        left = -natural * {"start": 0, "middle": 0.5, "end": 1}[line.anchor]
+        squeeze = f" scale({line.room / natural:.4f} 1)" if held else ""
+        attributes |= {"transform": f"{attributes['transform']}{squeeze}", "text-anchor": None, "textLength": None}
     runs, raised = [], 0.0
-    for run in line.label.runs:
+    for run in pieces:
         style = run.style
         scale = (text.SCRIPT_SIZE if style.script else 1) * (text.MONO_SIZE if style.mono else 1)
         shift, raised = raised - _RAISE[style.script], _RAISE[style.script]
@@ -76,5 +86,7 @@ def _text(line: Text, embedded_font: bool) -> dict[str, Any]:
             "font-size": scale != 1 and fixed(line.size * scale),
             "dy": shift and fixed(shift * line.size),
         }
+        if left is not None:
+            own["x"], left = fixed(left), left + text.span_width(run, line.size)
         runs.append(({name: value for name, value in own.items() if value}, run.text))
     return {"attributes": attributes, "runs": runs}
