@@ -203,7 +203,10 @@ class Frame:
                     message = f'The row is shorter than the header, so its last value may be a score or "{name}".'
                     raise self.source.error(message, "Write - in the cells that were not measured.", row.line)
             self.aside.append(f'the column "{name}"')
-            self.summary_columns.append(name)
+            if not headings.is_index(name):
+                self.summary_columns.append(name)
+            elif not self.labels:
+                self.labels, self.corner = [row.name(column) for row in self.rows], name
 
     def _check_cells(self, above: list[Row]) -> None:
         kept = set(self.columns)
