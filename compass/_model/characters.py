@@ -61,7 +61,8 @@ _DIRECT = {
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο‐‑", "ABEZHIKMNOPTXo--", strict=True)),  # TeX has only the look-alikes
     **{raised: rf"\textsuperscript{{{plain}}}" for raised, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺", "0123456789+", strict=True)},
     **{lowered: rf"\textsubscript{{{digit}}}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
-    "`": rf"{{{FONT_SWITCH}\`{{}}}}",  # Times lacks \textasciigrave, and LaTeX would borrow it from a bitmap font.
+    # In pdfLaTeX, Times lacks \textasciigrave, which would then come from a bitmap font. T1 has the glyph first.
+    "`": rf"{{{FONT_SWITCH}\ifdefined\Umathcode\textasciigrave\else\char0 \fi}}",
     "\u00a0": "~",
     "\u2009": r"\,",
     "\u202f": r"\,",

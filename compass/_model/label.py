@@ -152,6 +152,6 @@ def portable_tex(text: str) -> str:
             return character
         if character in "_${}":
             return "\\" + character
-        return r'\texttt{"}' if character == '"' else tex.replace(FONT_SWITCH, "")
+        return {'"': r'\texttt{"}', "`": r"{\textasciigrave}"}.get(character) or tex.replace(FONT_SWITCH, "")
 
     return re.sub(r"-(?=-)", "-{}", "".join(map(spelled, text)))
