@@ -16,13 +16,8 @@ _BY_SUFFIX = {".txt": "text", ".md": "markdown", ".json": "json", ".tex": "latex
 @click.command("compare", short_help="Say where two methods' set-ups and reported measures differ.")
 @click.argument("a")
 @click.argument("b")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(list(_BY_SUFFIX.values()), case_sensitive=False),
-    help="[default: by the suffix of -o, else text]",
-)
-@click.option("-o", "--output", type=options.FILE, help="Write to this file, not to standard output.")
+@options.form(_BY_SUFFIX.values())
+@options.output
 @options.definition
 @options.raw_tex
 @options.force

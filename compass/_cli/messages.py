@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +16,11 @@ from compass._base.notices import CompassNotice, CompassWarning
 
 def say(text: str) -> None:
     click.echo(printable(text), err=True)
+
+
+def say_written(paths: Iterable[Path], changed: Container[Path]) -> None:
+    for path in paths:
+        say(f"Wrote {path}" if path in changed else f"{path} is up to date")
 
 
 def report(raised: CompassError) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,7 +11,6 @@ from compass._base.errors import error, printable, show, suggest
 
 if TYPE_CHECKING:
     from compass._model.definition import Item
-    from compass._readers.catalogue import Listing
 
 _FORMAT = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 
@@ -65,7 +64,7 @@ def list_methods(set_ups: tuple[str, ...], reports: tuple[str, ...], form: str) 
         listings = [listing for listing in listings if listing.outer_level.get(key) is True]
     if form == "json":
         click.echo(
-            json_text({"methods": [{"name": m.key, "bundled": m.bundled, **_marks(m)} for m in listings]}), nl=False
+            json_text({"methods": [{"name": m.key, "bundled": m.bundled, **m.spelled_out} for m in listings]}), nl=False
         )
     elif listings:
         click.echo(
@@ -93,7 +92,7 @@ def show_method(name: str, form: str) -> None:
     if listing is None:
         raise error(f"The catalogue has no method {show(name)}.", suggest(name, catalogue.everything()))
     if form == "json":
-        click.echo(json_text({"entries": [_marks(listing)]}), nl=False)
+        click.echo(json_text({"entries": [listing.spelled_out]}), nl=False)
         return
     lines = [listing.label, f"Reference: {listing.reference}", f"Source of the marks: {listing.source}", "", "Set-up"]
     lines += aligned([["", key, level] for key, level in listing.inner_level.items()])
@@ -124,10 +123,6 @@ def sync_methods(source: str | None, timeout: float) -> None:
 
     for outcome in sync(source or DEFAULT_SOURCE, timeout):
         click.echo(printable(str(outcome)))
-
-
-def _marks(listing: Listing) -> dict[str, Any]:
-    return {"label": listing.label, "inner_level": dict(listing.inner_level), "outer_level": dict(listing.outer_level)}
 
 
 def _key(spelling: str, items: tuple[Item, ...], kind: str) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from compass._cli import options
-from compass._cli.messages import say
+from compass._cli.messages import say_written
 from compass._model.results import FORMATS, ROWS
 
 if TYPE_CHECKING:
@@ -22,13 +22,8 @@ _BY_SUFFIX = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown",
 
 @click.command("metrics", short_help="Compute metrics from results, and say which marks they fill.")
 @options.inputs
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(list(_BY_SUFFIX.values()), case_sensitive=False),
-    help="[default: by the suffix of -o, else text]",
-)
-@click.option("-o", "--output", type=options.FILE, help="Write to this file, not to standard output.")
+@options.form(_BY_SUFFIX.values())
+@options.output
 @click.option("--per-task", is_flag=True, help="Add the values for each task.")
 @click.option("--plot", type=options.FILE, metavar="OUT", help="Draw the scores as .tex, .svg, .png or .pdf.")
 @click.option(
@@ -82,8 +77,7 @@ def command(
     changed = write_all(files, inputs=description.files, force=force)
     if not output:
         click.echo(table, nl=False)
-    for path in files:
-        say(f"Wrote {path}" if path in changed else f"{path} is up to date")
+    say_written(files, changed)
 
 
 def _describe(inputs: tuple[str, ...], name: str | None, raw_tex: bool, choices: dict[str, Any]) -> Description:

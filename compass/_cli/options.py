@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 FILE = click.Path(path_type=Path, readable=False)
 """Checked where the file is used, so that a missing one is bad input, not bad usage."""
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
 def _complete_input(_context: click.Context, _parameter: Any, typed: str) -> list[CompletionItem]:
@@ -35,15 +36,20 @@ definition = click.option(
 )
 raw_tex = click.option("--raw-tex", is_flag=True, help="Pass labels to TeX untouched. Only for files that you trust.")
 force = click.option("--force", is_flag=True, help="Replace a TeX file that cleva-compass did not write.")
+output = click.option("-o", "--output", type=FILE, help="Write to this file, not to standard output.")
+
+
+def form(names: Iterable[str]) -> Callable[[_Command], _Command]:
+    choice = click.Choice(list(names), case_sensitive=False)
+    return click.option("--format", "form", type=choice, help="[default: by the suffix of -o, else text]")
 
 
 def deliver(text: str, output: Path | None, *, inputs: Iterable[Path] = (), force: bool = False) -> None:
     """To the file, or to standard output where there is none."""
     from compass._base.writing import write_all
-    from compass._cli.messages import say
+    from compass._cli.messages import say_written
 
     if output is None or str(output) == "-":
         click.echo(text, nl=False)
     else:
-        changed = write_all({output: text.encode()}, inputs=inputs, force=force)
-        say(f"Wrote {output}" if changed else f"{output} is up to date")
+        say_written([output], write_all({output: text.encode()}, inputs=inputs, force=force))

@@ -10,7 +10,7 @@ import click
 from compass._base.errors import CompassError, Place, Problem
 from compass._base.notices import warn
 from compass._cli import options
-from compass._cli.messages import say
+from compass._cli.messages import say_written
 from compass._model.options import LEGENDS, Options
 from compass._model.venues import VENUES
 
@@ -92,9 +92,7 @@ def command(
             if stale := rendering.stale(paths):
                 raise CompassError(*(_stale(path) for path in stale))
         else:
-            changed = rendering.save(paths, force=force)
-            for path in paths:
-                say(f"Wrote {path}" if path in changed else f"{path} is up to date")
+            say_written(paths, rendering.save(paths, force=force))
 
     def sources() -> list[Path]:
         from compass._readers.dependencies import dependencies

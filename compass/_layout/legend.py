@@ -57,7 +57,7 @@ def method_item(paint: Paint, index: int, color: Color, label: Label) -> LegendI
 def key_items(paint: Paint, *, not_applicable: bool) -> tuple[LegendItem, ...]:
     definition, size = paint.frame.definition, spacing(paint.frame).size
     words, y = definition.words, _MIDDLE * size
-    names = [level.label for level in definition.levels] or [Label.plain(f"{value:g}") for value in definition.grid]
+    names = [definition.level_label(value) for value in definition.grid]
     length = 9 * paint.frame.unit  # Three dashes.
     line = (polyline([(0, y), (length, y)]),)
     box = (

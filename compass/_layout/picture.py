@@ -92,10 +92,11 @@ def _note(definition: Definition, method: Method, axis: int) -> str:
 
 
 def _in_words(definition: Definition, method: Method, index: int) -> str:
-    def level(value: float) -> str:
-        return definition.levels[int(value) - 1].label.text if definition.levels else f"{value:g}"
-
-    set_up = [f"{axis.label.text}: {level(value)}" for axis in definition.axes if (value := method.levels[axis.key])]
+    set_up = [
+        f"{axis.label.text}: {definition.level_label(value).text}"
+        for axis in definition.axes
+        if (value := method.levels[axis.key])
+    ]
     sentences = [f"{method.label.text} ({SHAPES[index]}).", f"Set-up: {', '.join(set_up) or 'no marks'}."]
     for mark, heading in ((True, "Reports"), (NOT_APPLICABLE, "Not applicable")):
         if measures := [measure.label.text for measure in definition.measures if method.marks[measure.key] == mark]:

@@ -66,3 +66,9 @@ class Definition:
         if not self.levels:
             return value
         return self.levels[int(value) - 1].key if value else NO_LEVEL
+
+    def level_label(self, value: float) -> Label:
+        """A level as readers see it."""
+        if not self.levels:
+            return Label.plain(f"{value:g}")
+        return self.levels[int(value) - 1].label if value else Label.plain(NO_LEVEL)

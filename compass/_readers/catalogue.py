@@ -35,8 +35,10 @@ class Listing:
     @property
     def entry(self) -> dict[str, Any]:
         """What a description holds. A synced method is copied, since a co-author will not have it."""
-        if self.bundled:
-            return {"use": self.key}
+        return {"use": self.key} if self.bundled else self.spelled_out
+
+    @property
+    def spelled_out(self) -> dict[str, Any]:
         return {"label": self.label, "inner_level": dict(self.inner_level), "outer_level": dict(self.outer_level)}
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from compass._base.writing import GENERATED
 from compass._model.comparison import Comparison
-from compass._model.definition import Definition, Item
+from compass._model.definition import Item
 from compass._model.label import Label
 from compass._model.method import NOT_APPLICABLE, Method
 from compass._render.jinja import render_template
@@ -17,17 +17,11 @@ Row = tuple[Label, Label, Label]
 _MARKS = {True: "reported", False: "not reported", NOT_APPLICABLE: "not applicable"}
 
 
-def level_label(definition: Definition, value: float) -> Label:
-    if not definition.levels:
-        return Label.plain(f"{value:g}")
-    return definition.levels[int(value) - 1].label if value else Label.plain("none")
-
-
 def sections(comparison: Comparison) -> dict[str, list[Row]]:
     definition, a, b = comparison.definition, comparison.a, comparison.b
     return {
         "Set-up": [
-            (x.label, level_label(definition, a.levels[x.key]), level_label(definition, b.levels[x.key]))
+            (x.label, definition.level_label(a.levels[x.key]), definition.level_label(b.levels[x.key]))
             for x in comparison.axes
         ],
         "Measure": [

@@ -53,7 +53,7 @@ def package_text(definition: Definition) -> str:
         borders={count: pgf.drawing(picture.slot_borders(paint, count)) for count in parts.COUNTS},
         shapes=[_shape(index) for index in range(len(SHAPES))],
         icons=[pgf.icon(legend.method_item(paint, index, _METHOD, Label(())).icon) for index in range(len(SHAPES))],
-        key=[{"heading": not item.icon, "icon": pgf.icon(item.icon), "label": item.label.tex} for item in key],
+        key=pgf.key_view(key),
         axes=[{name: pgf.point(at) for name, at in axis.items()} for axis in parts.axes(frame)],
         scale_marker=star.scale_marker(frame),
         spots={name: _spot(spot) for name, spot in parts.spots(frame).items()},

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from compass._layout.frame import FONT_SIZES
+from compass._layout.legend import LegendItem
 from compass._layout.scene import Layer, Path, Point, Scene, Text
 from compass._model.colors import Color
 from compass._render.numbers import fixed
@@ -98,6 +99,10 @@ def scene_view(scene: Scene, size: float) -> dict[str, Any]:
         "texts": [text(line, size) for line in scene.texts],
         "coordinates": {name: point(at) for name, at in scene.coordinates.items()},
     }
+
+
+def key_view(items: Iterable[LegendItem]) -> list[dict[str, Any]]:
+    return [{"heading": not item.icon, "icon": icon(item.icon), "label": item.label.tex} for item in items]
 
 
 def icon(scene: Scene | None) -> str:

@@ -51,7 +51,7 @@ def _compass(figure: Figure, panel: Panel, number: int) -> dict[str, Any]:
         }
         for method, color, item, shape in zip(panel.methods, panel.colors, panel.legend, SHAPES, strict=False)
     ]
-    key = [{"heading": not item.icon, "icon": pgf.icon(item.icon), "label": item.label.tex} for item in panel.key]
+    key = pgf.key_view(panel.key)
     return {"number": number, "methods": methods, "key": key, **pgf.scene_view(panel.scene, figure.spacing.size)}
 
 

@@ -58,8 +58,8 @@ def read_file(path: Path, choice: Choice) -> list[Run]:
     source = Source(path)
     try:
         reader, has_heads = _reader(source, choice)
-        if choice.head and not has_heads:
-            raise source.error("The file holds one unnamed set of scores.", 'Leave out "head" (--head).')
+        if not has_heads:
+            choice.refuse_head(source.place)
         runs = reader.read(source, choice)
         return select(runs, choice, source.place)
     except MemoryError:

@@ -55,8 +55,7 @@ def read(source: Source, choice: Choice) -> list[Run]:
     if choice.format == "avalanche":
         raise source.error("This is not the dict of get_all_metrics().", "Dump that, or choose another format.")
     if not isinstance(data, dict):
-        if choice.head:
-            raise source.error("The file holds one unnamed set of scores.", 'Leave out "head" (--head).')
+        choice.refuse_head(source.place)
         return arrays.read(data, source.place, choice)
     name = arrays.choose(_matrix_names(data), choice.head, source.place)
     return arrays.named(arrays.read(data[name], source.place, choice), name, list(data))

@@ -41,8 +41,7 @@ def read(source: Source, choice: Choice) -> list[Run]:
     try:
         if not source.start.startswith(_MAGIC):
             return _read_archive(source, choice)
-        if choice.head:
-            raise source.error("The file holds one unnamed set of scores.", 'Leave out "head" (--head).')
+        choice.refuse_head(source.place)
         with source.path.open("rb") as stream:
             return arrays.read(_array(source, stream), source.place, choice)
     except CompassError:

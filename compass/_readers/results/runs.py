@@ -27,6 +27,10 @@ class Choice:
     head: str | None = None
     zeros: str | None = None
 
+    def refuse_head(self, place: Place) -> None:
+        if self.head:
+            raise error("The file holds one unnamed set of scores.", 'Leave out "head" (--head).', place)
+
 
 @dataclass(frozen=True)
 class Figure:

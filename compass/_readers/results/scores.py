@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,7 @@ def _files(named: Any, folder: Path, locate: Locator, at: KeyPath) -> list[Path]
         if not isinstance(pattern, str) or not pattern.strip() or "\0" in pattern:
             problems.add(f"{show(pattern)} is not a path.", "Give either paths or rows of numbers.", locate(path))
             continue
-        found = [file for file in paths.matches(pattern, folder) if _exists(file)]
+        found = list(filter(os.path.exists, paths.matches(pattern, folder)))  # Path.exists raises on some names.
         if not found:
             fix = "Paths are relative to the description file; a matrix is a list of rows of numbers."
             problems.add(f"No file matches {show(pattern, 200)}.", fix, locate(path))
@@ -74,13 +75,6 @@ def _files(named: Any, folder: Path, locate: Locator, at: KeyPath) -> list[Path]
             files.setdefault(file.resolve(), file)
     problems.raise_any()
     return list(files.values())
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except (OSError, ValueError):
-        return False
 
 
 def _read_files(files: list[Path], choice: Choice) -> list[Run]:
