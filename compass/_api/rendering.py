@@ -50,7 +50,7 @@ class Rendering:
     def tex(self) -> str:
         options = self.options
         if self.given.bib and not self.standalone:
-            print_citations(self.description, self.given.bib)  # Only to check the file and the keys.
+            _ = self.printed  # Only to check the file and the keys.
         figure = layout(self.printed if self.standalone else self.description, options)
         if options.venue and VENUES[options.venue].advice and not self.standalone:
             notice(VENUES[options.venue].advice)

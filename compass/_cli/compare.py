@@ -33,9 +33,8 @@ def command(
       cleva-compass compare a-gem ours.json
       cleva-compass compare compass.json#1 compass.json#2 --format latex
     """
-    from compass._base.notices import collect
     from compass._model.comparison import Comparison
-    from compass._readers.description import is_file, open_input, read_inputs
+    from compass._readers.description import is_file, open_input, read_inputs, top_level
     from compass._render.comparison import comparison_text
 
     picks = [
@@ -45,8 +44,7 @@ def command(
     # Standard input can be read only once.
     sources = {name: open_input(name)[0] if name == "-" else name for name in dict(picks)}
     whole = read_inputs(sources.values(), definition=definition, raw_tex=raw_tex)
-    with collect():
-        first = len(read_inputs([sources[picks[0][0]]], definition=whole.definition, raw_tex=raw_tex).methods)
+    first = len(top_level(open_input(sources[picks[0][0]])[0], "entries"))
     problems, chosen = Problems(), []
     for name, number in picks:
         methods = whole.methods[:first] if name == picks[0][0] else whole.methods[first:]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import threading
+from itertools import filterfalse
 from pathlib import Path
 
 import click
@@ -43,16 +44,17 @@ def command(context: click.Context, commands: tuple[str, ...], follow: bool, mai
     def figures() -> list[Path]:
         return [path for path in find_figures(mains) if path not in written]
 
-    def steps() -> list[click.Context]:
-        found = filter(can_render, figures())
+    def steps(included: list[Path]) -> list[click.Context]:
+        found = filter(can_render, included)
         return [*(parsed(["render", f"--output={p}", "--", str(p.with_suffix(".json"))]) for p in found), *stated]
 
     def build() -> None:
-        for path in (path for path in figures() if not can_render(path)):
+        included = figures()
+        for path in filterfalse(can_render, included):
             line = shlex.join(["render", path.with_suffix(".json").as_posix(), "-o", path.as_posix()])
             warn(f"This picture is not kept current. If it is the compass, add to the hook: {line}", Place(str(path)))
         problems = Problems()
-        for step in steps():
+        for step in steps(included):
             with problems.gather():
                 step.command.invoke(step)
         problems.raise_any()
@@ -61,7 +63,7 @@ def command(context: click.Context, commands: tuple[str, ...], follow: bool, mai
         from compass._readers.results.paths import matches
 
         files = []
-        for step in steps():
+        for step in steps(figures()):
             inputs = step.params["inputs"]
             files += [
                 *dependencies(inputs, step.params["definition"]),

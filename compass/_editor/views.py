@@ -6,7 +6,7 @@ from typing import Any
 
 from compass._api.rendering import Rendering
 from compass._layout.figure import layout
-from compass._layout.geometry import CENTER, SHAPES, marker
+from compass._layout.geometry import CENTER, marker
 from compass._layout.sheet import sheet
 from compass._layout.targets import targets
 from compass._model.colors import NAMED, Color
@@ -27,7 +27,6 @@ def vocabulary(definition: Definition) -> dict[str, Any]:
         return {"key": one.key, "label": one.label.text, "description": one.description, "examples": dict(one.examples)}
 
     return {
-        "title": definition.title,
         "axes": list(map(item, definition.axes)),
         "measures": list(map(item, definition.measures)),
         "levels": list(map(item, definition.levels)),
@@ -62,7 +61,6 @@ def _entry(method: Method, color: Color, index: int, definition: Definition) -> 
     return {
         "text": method.label.text,
         "color": color.hex,
-        "shape": SHAPES[index],
         "icon": path_data(marker(index, CENTER, 7)),
         "inherited": {"inner_level": dict(listing.inner_level) if listing else {}, "outer_level": inherited},
         "metrics": _values(method, evaluation) if evaluation else {},

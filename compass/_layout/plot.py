@@ -97,7 +97,8 @@ def plot(methods: Sequence[Method], width: float) -> Scene:
     top = _small_print(canvas, f"{key}.", top + 7, width)
     names = ", ".join(label.text for label, _, _ in shown)
     about = "A heat map with a row for each step of training and a column for each task, and each task's curve."
-    return Scene((0, top - 3), (width, 0), tuple(canvas.layers), tuple(canvas.texts), {}, f"Scores of {names}", about)
+    layers, texts = tuple(canvas.layers), tuple(canvas.texts)
+    return Scene((0, top - 3), (width, 0), layers, texts, title=f"Scores of {names}", description=about, kind="plot")
 
 
 def _small_print(canvas: _Canvas, words: str, top: float, width: float) -> float:

@@ -70,6 +70,7 @@ class Scene:
     title: str = ""
     description: str = ""
     """The picture in words, for readers who cannot see it."""
+    kind: Literal["figure", "plot"] = "figure"
 
     @property
     def width(self) -> float:

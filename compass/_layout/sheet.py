@@ -29,8 +29,7 @@ def sheet(figure: Figure, per_row: int = 2) -> tuple[Scene, list[Point]]:
     whole = _joined(moved)
     description = " ".join(panel.scene.description for panel in figure.panels) or "No methods are shown."
     centers = [part.coordinates["center"] for part in moved]
-    title = figure.panels[0].scene.title
-    return replace(whole, coordinates=moved[0].coordinates, title=title, description=description), centers
+    return replace(whole, title=figure.panels[0].scene.title, description=description), centers
 
 
 def _with_legend(figure: Figure, panel: Panel) -> Scene:

@@ -90,8 +90,7 @@ def _ring(
     definition: Definition,
     locate: Locator,
 ) -> tuple[dict[str, Mark], dict[str, Origin]]:
-    shared = {measure.key for measure in read_definition(DEFAULT).measures}
-    filled = {key: True for key in (evaluation.fills if evaluation else ()) if key in shared}
+    filled = dict.fromkeys(evaluation.fills if evaluation else (), True)
     by_rank: tuple[tuple[Origin, Mapping[str, Mark]], ...] = (
         ("results", filled),
         ("catalogue", listing.outer_level if listing else {}),

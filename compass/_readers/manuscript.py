@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from compass._base import limits
-from compass._base.writing import is_generated
+from compass._base.writing import PDF_KEYWORD, is_generated
 from compass._readers.dependencies import Stamp, peek, stamp
-from compass._readers.filled.record import without_comments
+from compass._readers.filled.record import RECORD, without_comments
 
 HOOK = "# >>> cleva-compass"
 _NAME = r"\{([^{}\\#]+)\}"
@@ -22,6 +23,13 @@ _GRAPHIC = re.compile(rf"\\includegraphics\*?\s*(?:\[[^\[\]]*\]\s*)*{_NAME}")
 _GRAPHICS_PATH = re.compile(r"\\graphicspath\s*\{((?:\s*\{[^{}]*\})+)")
 
 
+class _Includes(NamedTuple):
+    inputs: list[tuple[str, str, str, str]]
+    """The groups of `_INPUT`."""
+    graphics: list[str]
+    graphics_paths: list[str]
+
+
 def find_figures(mains: Iterable[Path] = ()) -> list[Path]:
     """The figures that these files and the working folder's include, directly or through other files.
 
@@ -29,15 +37,15 @@ def find_figures(mains: Iterable[Path] = ()) -> list[Path]:
     """
     here, found = Path(), list[Path]()
     # TeX looks in the working folder, which `latexmk -cd` moves to the main file's.
-    queue = [(path, path.parent, path.parent) for path in (*sorted(here.glob("*.tex")), *mains)]
+    queue = [(path, path.parent, path.parent) for path in dict.fromkeys((*sorted(here.glob("*.tex")), *mains))]
     seen = {path.resolve() for path, _, _ in queue}
     graphics: list[tuple[str, tuple[Path, ...]]] = []
     prefixes = [""]
     for path, base, root in queue:
-        text = _text(path, stamp(path))
-        graphics += [(name.strip('" '), (base, root, here)) for name in _GRAPHIC.findall(text)]
-        prefixes += re.findall(_NAME, "".join(_GRAPHICS_PATH.findall(text)))
-        for relative, imported, braced, bare in _INPUT.findall(text):
+        includes = _includes(path, stamp(path))
+        graphics += [(name.strip('" '), (base, root, here)) for name in includes.graphics]
+        prefixes += includes.graphics_paths
+        for relative, imported, braced, bare in includes.inputs:
             stem = (braced or bare).strip('" ').removesuffix(".tex")
             for folder in dict.fromkeys((base if relative or not imported else root, root, here)):
                 tex = folder / imported / f"{stem}.tex"
@@ -58,7 +66,7 @@ def can_render(figure: Path) -> bool:
     """Whether `render` may write the file: a picture of the same name may be a plot, or the author's own."""
     if figure.suffix == ".tex" or not stamp(figure):
         return True
-    return figure.suffix == ".pdf" and "cleva-compass:figure" in _head(figure, limits.DESCRIPTION_BYTES)
+    return figure.suffix == ".pdf" and _is_our_figure(figure, stamp(figure))
 
 
 def rc_file(folder: Path) -> Path:
@@ -91,7 +99,7 @@ def _is_compass(tex: Path) -> bool:
     if not stamp(description) or (stamp(tex) and not is_generated(tex)):
         return False
     # A table that `metrics` wrote from a result file of the same name is none.
-    return "entries" in peek(description) or "cleva-data:" in _head(tex) or (not stamp(tex) and _is_broken(tex))
+    return "entries" in peek(description) or RECORD in _head(tex) or (not stamp(tex) and _is_broken(tex))
 
 
 def _head(path: Path, size: int = 400) -> str:
@@ -102,6 +110,14 @@ def _head(path: Path, size: int = 400) -> str:
         return ""
 
 
+# Under `latexmk -pvc` these two are asked several times a second.
 @lru_cache(maxsize=1024)
-def _text(path: Path, _stamp: Stamp) -> str:
-    return without_comments(_head(path, limits.DESCRIPTION_BYTES))
+def _includes(path: Path, _stamp: Stamp) -> _Includes:
+    text = without_comments(_head(path, limits.DESCRIPTION_BYTES))
+    paths = re.findall(_NAME, "".join(_GRAPHICS_PATH.findall(text)))
+    return _Includes(_INPUT.findall(text), _GRAPHIC.findall(text), paths)
+
+
+@lru_cache(maxsize=64)
+def _is_our_figure(pdf: Path, _stamp: Stamp) -> bool:
+    return PDF_KEYWORD.format("figure") in _head(pdf, limits.DESCRIPTION_BYTES)

@@ -13,6 +13,7 @@ import typst
 from compass._base import limits
 from compass._base.errors import error, show
 from compass._base.notices import warn
+from compass._base.writing import PDF_KEYWORD
 from compass._layout.scene import Scene
 from compass._render.svg import scene_svg
 
@@ -50,8 +51,7 @@ def _typeset(scene: Scene, *, white: bool, **options: Any) -> bytes:
     inputs = {
         "svg": scene_svg(scene, embedded_font=True, white=white),
         "title": scene.title,
-        # By this the build step knows which PDFs it may replace.
-        "kind": "cleva-compass:figure" if "center" in scene.coordinates else "cleva-compass:plot",
+        "kind": PDF_KEYWORD.format(scene.kind),
         "width": f"{scene.width:.2f}",
         "height": f"{scene.height:.2f}",
     }

@@ -16,12 +16,12 @@ export const html = (tag, attributes = {}, ...children) => filled(document.creat
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Sets a field's value without moving the caret of someone who is typing in it. */
 /** Setting the same text again would cost a layout and a repaint. */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Sets a field's value without moving the caret of someone who is typing in it. */
 export function setValue(input, value) {
   if (input.value !== String(value)) input.value = value;
 }

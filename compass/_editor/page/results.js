@@ -8,14 +8,14 @@ import { change, entry, state, subscribe } from "./store.js";
 // These describe the scores, so they may not hold for other scores.
 const OF_THE_SCORES = ["untrained", "test_sizes", "higher_is_better"];
 const CHOICES = ["rows", "run", "head"];
-// The last files and "Read as…" belong to one entry. `own` is its results without what those files brought.
+// The last files and "Read as…" belong to one entry. `drop` has the results that they gave, and what was there before.
 let last = {};
 
 export async function dropResults(files) {
   const target = entry();
   if (!target) return;
-  if (last.stored !== target.results) last.own = target.results;
-  const { own = {} } = Object.assign(last, { files });
+  const reading = Object.assign(last, { files }); // Another entry may be selected while the files are read.
+  const own = reading.drop && reading.drop.results === target.results ? reading.drop.own : target.results ?? {};
   $("read-again").disabled = false;
   const choices = CHOICES.map((id) => [id, $(id).value]).filter(([, value]) => value);
   const answer = await upload("results", files, Object.fromEntries(choices));
@@ -30,13 +30,13 @@ export async function dropResults(files) {
   const trial = await ask("preview", { body: JSON.stringify({ ...state.description, figure: {}, entries: [{ label: "results", results }] }) });
   if (trial.problems) return showAnswer("action", { ...trial, notices: said });
   change(() => Object.assign(target, { results }));
-  if (last.entry === target) last.stored = results;
+  reading.drop = { results, own };
   showAnswer("action", { notices: [...said, ...answer.notices] });
 }
 
 function show() {
   if (last.entry !== entry()) {
-    last = { entry: entry(), own: entry()?.results, stored: entry()?.results };
+    last = { entry: entry() };
     for (const id of CHOICES) $(id).value = "";
     $("read-again").disabled = true;
   }
@@ -56,7 +56,6 @@ export function setUpResults() {
   chooseFiles($("choose-results"), $("result-files"), dropResults);
   $("remove-results").addEventListener("click", () => {
     change(() => delete entry().results);
-    last.own = last.stored = undefined;
     $("choose-results").focus();
   });
   $("read-again").addEventListener("click", () => {

@@ -113,9 +113,7 @@ def _heading_lines(column: Column) -> list[str]:
 
 
 def _heading(column: Column) -> str:
-    lines = [Label.plain(line).tex for line in _heading_lines(column)]
-    if column.is_symbol:
-        lines = [_symbol(line) for line in _heading_lines(column)]
+    lines = [_symbol(line) if column.is_symbol else Label.plain(line).tex for line in _heading_lines(column)]
     tex = lines[0] if len(lines) == 1 else r"\clevastack{" + r"\\".join(f"{{{line}}}" for line in lines) + "}"
     # A heading that is short stands over the means.
     return tex + (_padding("", column) if column.is_symbol else "")
