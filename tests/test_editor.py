@@ -214,6 +214,21 @@ def test_read_as_holds_for_one_entry(page, serve):
     expect(page.get_by_role("row", name="average performance")).to_contain_text("70")
 
 
+def test_a_slow_file_does_not_replace_one_that_was_dropped_later(page, serve):
+    visit(page, serve(describe("A")))
+    held = []
+    page.route("**/api/results*", lambda route: route.continue_() if held else held.append(route))
+    with page.expect_request("**/api/results*"):
+        drop(page, "#entry", [["slow.csv", "60\n"]])
+    drop(page, "#entry", [["later.csv", SCORES]])
+    expect(page.locator("#results-summary")).to_contain_text("3 tasks")
+    with page.expect_request_finished(lambda request: "api/results" in request.url):
+        held[0].continue_()
+    for _ in range(2):  # Two heartbeats are ample time for the answer to take effect.
+        page.wait_for_event("requestfinished", lambda request: "api/ping" in request.url)
+    assert len(saved(page)["entries"][0]["results"]["scores"]) == 3
+
+
 def test_entries_keep_their_names_and_marks_while_a_field_is_faulty(page, serve):
     visit(page, serve(describe("Ours", {"use": "vcl"}, "Z")))
     page.get_by_label("Width").fill("8")

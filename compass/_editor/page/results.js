@@ -10,6 +10,7 @@ const OF_THE_SCORES = ["untrained", "test_sizes", "higher_is_better"];
 const CHOICES = ["rows", "run", "head"];
 // The last files and "Read as…" belong to one entry. `drop` has the results that they gave, and what was there before.
 let last = {};
+const latest = new WeakMap(); // For each entry, its newest upload. An older one may be answered after it.
 
 export async function dropResults(files) {
   const target = entry();
@@ -18,7 +19,10 @@ export async function dropResults(files) {
   const own = reading.drop && reading.drop.results === target.results ? reading.drop.own : target.results ?? {};
   $("read-again").disabled = false;
   const choices = CHOICES.map((id) => [id, $(id).value]).filter(([, value]) => value);
-  const answer = await upload("results", files, Object.fromEntries(choices));
+  const sent = upload("results", files, Object.fromEntries(choices));
+  latest.set(target, sent);
+  const answer = await sent;
+  if (latest.get(target) !== sent) return;
   if (answer.problems) return showAnswer("action", answer);
   const results = { ...own, ...answer.results };
   const kept = OF_THE_SCORES.filter((key) => key in own && !(key in answer.results));
@@ -28,6 +32,7 @@ export async function dropResults(files) {
   ];
   // What was kept may not fit the new scores; then nothing changes.
   const trial = await ask("preview", { body: JSON.stringify({ ...state.description, figure: {}, entries: [{ label: "results", results }] }) });
+  if (latest.get(target) !== sent) return;
   if (trial.problems) return showAnswer("action", { ...trial, notices: said });
   change(() => Object.assign(target, { results }));
   reading.drop = { results, own };
