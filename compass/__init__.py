@@ -13,19 +13,33 @@ from importlib import import_module as _import_module
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from compass import metrics
+    from compass._api.comparing import compare
     from compass._api.compass import Compass, load
+    from compass._api.converting import convert
     from compass._api.entry import Entry
     from compass._base.errors import CompassError
     from compass._base.notices import CompassNotice, CompassWarning
 del TYPE_CHECKING
 
 __version__ = "1.0.0"
-__all__ = ["Compass", "CompassError", "CompassNotice", "CompassWarning", "Entry", "load", "metrics"]
+__all__ = [
+    "Compass",
+    "CompassError",
+    "CompassNotice",
+    "CompassWarning",
+    "Entry",
+    "compare",
+    "convert",
+    "load",
+    "metrics",
+]
 
 # Names are imported on first use, so that `--version` and shell completion answer at once.
 _HOMES = {
     "Compass": "_api.compass",
     "load": "_api.compass",
+    "compare": "_api.comparing",
+    "convert": "_api.converting",
     "Entry": "_api.entry",
     "CompassError": "_base.errors",
     "CompassNotice": "_base.notices",

@@ -6,9 +6,9 @@ import re
 import pytest
 from jsonschema import Draft202012Validator
 
+from compass._base.json_text import json_text
 from compass._model.schema import definition_schema
 from compass._render.jinja import render_template
-from compass._render.jsontext import json_text
 from tests.helpers import EXAMPLES, ROOT, cli, font_widths, read
 
 DEFINITION = json.loads(read(ROOT / "compass/_data/definitions/cleva-2022.json"))

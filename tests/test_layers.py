@@ -1,9 +1,20 @@
 import ast
+import re
 
 import compass
 from tests.helpers import ROOT, read
 
-LAYERS = ["_base", "_model", "metrics", "_readers", "_layout", "_render", "_api", "_editor", "_cli"]
+LAYERS = [
+    *("_base", "_model", "metrics", "_results", "_description", "_layout", "_render", "_tables", "_build", "_api"),
+    *("_editor", "_cli"),
+]
+CALLERS = {"_api", "_model", "_base"}
+ONLY = {
+    "_layout": {"_base", "_model", "metrics"},
+    "_render": {"_base", "_model", "_layout"},
+    "_editor": CALLERS,
+    "_cli": {*CALLERS, "_editor"},  # `edit` starts the server.
+}
 
 
 def imports(path):
@@ -20,7 +31,25 @@ def test_each_layer_imports_only_from_those_above_it():
     for index, layer in enumerate(LAYERS):
         for path in (ROOT / "compass" / layer).rglob("*.py"):
             used = {name.split(".")[1] for name in imports(path) if name.startswith("compass.")}
-            assert used - {"__version__"} <= set(LAYERS[: index + 1]), path
+            assert used - {"__version__"} <= {layer, *ONLY.get(layer, LAYERS[:index])}, path
+
+
+def test_parsing_and_formats_keep_to_their_jobs():
+    for folder, forbidden in (
+        ("_description", ("evaluate", "read_runs", "result_file", "formats")),
+        ("_results/formats", ("select", "evaluate", "join", "run")),
+    ):
+        for path in (ROOT / "compass" / folder).rglob("*.py"):
+            used = {name.split(".")[2] for name in imports(path) if name.startswith("compass._results.")}
+            assert not used & set(forbidden), path
+
+
+def test_only_the_command_line_writes_to_the_terminal_and_one_module_decodes_text():
+    sources = {path: read(path) for path in (ROOT / "compass").rglob("*.py")}
+    assert {p.parent.name for p, text in sources.items() if re.search(r"\bprint\(|sys\.std(out|err)", text)} == {"_cli"}
+    assert [p.name for p, text in sources.items() if re.search("detect_encoding|TextIOWrapper\\(", text)] == [
+        "reading.py"
+    ]
 
 
 def test_only_sync_can_reach_the_network():
@@ -34,5 +63,15 @@ def test_only_sync_can_reach_the_network():
 
 
 def test_the_public_names_are_few():
-    assert compass.__all__ == ["Compass", "CompassError", "CompassNotice", "CompassWarning", "Entry", "load", "metrics"]
+    assert compass.__all__ == [
+        "Compass",
+        "CompassError",
+        "CompassNotice",
+        "CompassWarning",
+        "Entry",
+        "compare",
+        "convert",
+        "load",
+        "metrics",
+    ]
     assert all(getattr(compass, name).__doc__ for name in compass.__all__)

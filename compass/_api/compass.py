@@ -7,20 +7,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
+from compass._api.drawn_entries import drawn_entry, entry_json
 from compass._api.entry import Entry
-from compass._api.rendering import Rendering
-from compass._base.errors import error, suggest
+from compass._api.reading_keys import reading_keys
+from compass._base.errors import error, show, suggest
 from compass._base.writing import write_all
+from compass._build.loading import read_with_result_files
+from compass._build.rendering import Rendering
 from compass._model.method import Description
 from compass._model.options import Options, checked_options
-from compass._readers.description import read_inputs
-from compass._render.export import DEFAULT_DPI, scene_bytes, suffix_of
+from compass._render.export import DEFAULT_DPI
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 AnyPath = str | os.PathLike[str]
-Source = AnyPath | Mapping[str, Any] | Entry
+Input = AnyPath | Mapping[str, Any] | Entry
 
 
 class FigureOptions(TypedDict, total=False):
@@ -34,15 +36,30 @@ class FigureOptions(TypedDict, total=False):
     bib: AnyPath | None
 
 
-def load(*inputs: Source | Sequence[Source], definition: AnyPath | None = None, raw_tex: bool = False) -> Compass:
-    """Read and merge description files, catalogue names, dicts (a description, or one entry) and `Entry` objects.
+def load(
+    *inputs: Input | Sequence[Input],
+    definition: AnyPath | None = None,
+    raw_tex: bool = False,
+    scores: Mapping[str, Any] | None = None,
+) -> Compass:
+    """Read and merge descriptions, result files, catalogue names, dicts (a description, or one entry) and entries.
 
+    A result file, or a pattern for several runs, is one method; `scores` holds keys that say how those are read.
     `definition` is a bundled name or a file, and overrides what the inputs name. `raw_tex` passes labels to TeX
     untouched: use it only on files that you trust. Bad input raises a `CompassError` that lists every problem.
     """
-    flat: list[Any] = [source for given in inputs for source in (given if isinstance(given, list | tuple) else [given])]
-    sources = [{k: v for k, v in vars(s).items() if v is not None} if isinstance(s, Entry) else s for s in flat]
-    return Compass(read_inputs(sources, definition=definition, raw_tex=raw_tex))
+    keys = reading_keys(scores, "scores")
+    sources = [as_input(source) for source in flattened(inputs)]
+    return Compass(read_with_result_files(sources, keys, definition=definition, raw_tex=raw_tex))
+
+
+def flattened(arguments: Sequence[Any]) -> list[Any]:
+    """Lists may stand among the arguments."""
+    return [item for given in arguments for item in (given if isinstance(given, list | tuple) else [given])]
+
+
+def as_input(source: Input) -> AnyPath | Mapping[str, Any]:
+    return entry_json(source) if isinstance(source, Entry) else source
 
 
 class Compass:
@@ -53,22 +70,12 @@ class Compass:
 
     @property
     def entries(self) -> tuple[Entry, ...]:
-        """Each method as it is drawn: its readable label, its level on every axis and its mark for every measure."""
-        word = self._description.definition.level_word
-        return tuple(
-            Entry(
-                method.label.text,
-                cite=[key for citation in method.label.citations for key in citation.keys] or None,
-                color=method.color,
-                inner_level={key: word(value) for key, value in method.levels.items()},
-                outer_level=dict(method.marks),
-            )
-            for method in self._description.methods
-        )
+        """Each method as it is drawn, with its readable label and every mark. `load` takes them back without loss."""
+        return tuple(drawn_entry(method, self._description) for method in self._description.methods)
 
     def save(
         self,
-        path: AnyPath,
+        path: AnyPath | Sequence[AnyPath],
         *more: AnyPath,
         standalone: bool = False,
         template: AnyPath | None = None,
@@ -81,7 +88,7 @@ class Compass:
         `force` replaces a .tex file that cleva-compass did not write.
         """
         rendering = Rendering(self._description, figure_options(options), standalone, _path(template), dpi)
-        rendering.save([Path(name) for name in (path, *more)], force=force)
+        rendering.save([as_path(name) for name in flattened((path, *more))], force=force)
 
     def to_tikz(
         self, *, standalone: bool = False, template: AnyPath | None = None, **options: Unpack[FigureOptions]
@@ -96,24 +103,33 @@ class Compass:
 
     def metrics(self) -> list[dict[str, Any]]:
         """For each method, what the JSON format of `metrics` prints: `[0]["metrics"]["forgetting"]["value"]`."""
-        from compass._api.metrics import metric_values
+        from compass._tables.metrics_data import entries
 
-        return metric_values(self._description)
+        return entries(self._description)
+
+    def records(self) -> list[dict[str, Any]]:
+        """Every score that was read, as dicts of method, benchmark, run, step, task and score: for a `DataFrame`.
+
+        Runs and steps count from 1, and step 0 is the untrained model. Task None is the score on all data seen.
+        """
+        from compass._tables.metrics_data import records
+
+        return records(self._description)
 
     def table(
         self, format: Literal["text", "json", "csv", "markdown", "latex"] = "latex", *, per_task: bool = False
     ) -> str:
         """The metrics of all methods as a table."""
-        from compass._api.metrics import metrics_table
+        from compass._build.metrics_outputs import metrics_table
 
         return metrics_table(self._description, format, per_task=per_task)
 
     def save_plot(self, path: AnyPath, *, dpi: float = DEFAULT_DPI, force: bool = False) -> None:
         """Write each score matrix as a heat map beside its curves, in the format of the suffix."""
-        from compass._api.metrics import plot_scene
+        from compass._build.metrics_outputs import plot_bytes
 
-        data = scene_bytes(plot_scene(self._description), suffix_of(Path(path)), dpi=dpi)
-        write_all({Path(path): data}, inputs=self._description.files, force=force)
+        file = as_path(path)
+        write_all({file: plot_bytes(self._description, file, dpi)}, inputs=self._description.files, force=force)
 
     def __repr__(self) -> str:
         return f"<Compass {[method.label.text for method in self._description.methods]}>"
@@ -130,5 +146,11 @@ def figure_options(options: Mapping[str, Any]) -> Options:
     return checked_options(**{**dict.fromkeys(known), **options, "bib": _path(options.get("bib"))})
 
 
+def as_path(name: object) -> Path:
+    if not isinstance(name, str | os.PathLike):
+        raise error(f"{show(name)} is not a path.", "Give a file name as text, or as a pathlib.Path.")
+    return Path(name)
+
+
 def _path(name: AnyPath | None) -> Path | None:
-    return None if name is None else Path(name)
+    return None if name is None else as_path(name)

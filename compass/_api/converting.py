@@ -2,34 +2,71 @@
 
 from __future__ import annotations
 
+import json
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, Literal
 
+from compass._api.compass import AnyPath, as_input, as_path, flattened
+from compass._api.compass import Input as AnyInput
 from compass._base import limits
-from compass._base.errors import Place, Problems, error
+from compass._base.errors import Place, Problems, error, show
+from compass._base.json_text import json_text
 from compass._base.notices import notice
 from compass._base.reading import read_text, shown
+from compass._base.writing import write_all
+from compass._build.loading import read_inputs
+from compass._description.definition import read_definition
+from compass._description.document import Document, read_document
+from compass._description.filled.original import read_filled
+from compass._description.filled.record import read_records
+from compass._description.parse import Input, top_level
+from compass._description.write_description import current_json
+from compass._description.write_original import original_json
 from compass._model.definition import DEFAULT, Definition
 from compass._model.method import Description
-from compass._readers.definition import read_definition
-from compass._readers.description import Input, read_inputs, top_level
-from compass._readers.document import Document, read_document
-from compass._readers.filled.original import read_filled
-from compass._readers.filled.record import read_records
-from compass._render.current import current_json
-from compass._render.jsontext import json_text
-from compass._render.original import original_json
 
 
-def read_any(inputs: Sequence[str], definition: str | None, raw_tex: bool) -> tuple[Description, list[Path]]:
+def convert(
+    *inputs: AnyInput | Sequence[AnyInput],
+    to: Literal["current", "original"] = "current",
+    output: AnyPath | None = None,
+    definition: AnyPath | None = None,
+    raw_tex: bool = False,
+) -> dict[str, Any]:
+    """Merge the inputs into one description, in the current format or the original tool's, and return it.
+
+    An input may also be a folder, or a .tex file that either tool filled. With `output`, the description is written
+    to that .json file too, and its paths are relative to that file instead of the working folder.
+    """
+    if to not in ("current", "original"):
+        raise error(f"{show(to)} is no format of descriptions.", 'Use "current" or "original".')
+    path = None if output is None else json_path(as_path(output))
+    description, files = read_any([as_input(source) for source in flattened(inputs)], definition, raw_tex)
+    text = converted(description, to, path.parent if path else Path(), raw_tex=raw_tex)
+    if path:
+        write_all({path: text.encode()}, inputs=files)
+    return dict(json.loads(text))
+
+
+def json_path(output: Path) -> Path:
+    if output.suffix.lower() != ".json":
+        raise error("convert writes JSON.", "End the name in .json; `render` makes figures.", Place(str(output)))
+    return output
+
+
+def read_any(inputs: Sequence[Input], definition: AnyPath | None, raw_tex: bool) -> tuple[Description, list[Path]]:
     """As `read_inputs`, with folders and filled .tex files too. Also returns every file that was read."""
     named = read_definition(definition, raw_tex=raw_tex) if definition else None
     problems, files = Problems(), list[Path]()
     sources: list[Input] = []
     for name in inputs:
-        path = Path(name)
+        path = Path(name) if isinstance(name, str | os.PathLike) else None
         with problems.gather():
-            if path.is_dir():
+            if path is None:
+                sources.append(name)
+            elif path.is_dir():
                 sources += _folder(path)
             elif path.suffix.lower() == ".tex":
                 files.append(path)

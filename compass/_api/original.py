@@ -5,14 +5,14 @@ from __future__ import annotations
 import shlex
 from pathlib import Path
 
-from compass._api.rendering import Rendering, announce_automatic_marks
 from compass._base import limits
 from compass._base.errors import Place, error
 from compass._base.notices import notice, warn
-from compass._base.reading import read_bytes, shown
+from compass._base.reading import decode, read_bytes, shown
 from compass._base.writing import GENERATED, write_all
-from compass._readers.description import read_inputs
-from compass._render.original import PLACEHOLDER, fill_template
+from compass._build.loading import read_inputs
+from compass._build.rendering import Rendering, announce_automatic_marks
+from compass._description.write_original import PLACEHOLDER, fill_template
 
 _USUAL_TEMPLATE = Path("cleva_template.tex")
 
@@ -28,7 +28,7 @@ def fill_as_original(data: Path, template: Path | None, output: Path) -> None:
         write_all({output: Rendering(description).data([".tex"])[0]}, inputs=description.files, force=True)
         return
     # TeX decides what the template's bytes mean, so they pass through unchanged.
-    text = read_bytes(template, limits.DESCRIPTION_BYTES).decode("utf-8-sig", "surrogateescape")
+    text = decode(read_bytes(template, limits.DESCRIPTION_BYTES), shown(template), "surrogateescape", newline="")
     present = set(PLACEHOLDER.findall(text))
     if not present:
         fix = f"It needs placeholders such as %-$INNER-CIRCLE$. For a Jinja template, run: {ours} --template FILE"

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from compass._api.rendering import Rendering
 from compass._base import limits
 from compass._base.errors import Place, error
+from compass._base.json_text import json_text
 from compass._base.reading import read_bytes, shown
 from compass._base.writing import is_generated, write_all
+from compass._build.loading import read_inputs
+from compass._build.manuscript import HOOK, rc_file
+from compass._build.rendering import Rendering
 from compass._model.schema import description_schema
-from compass._readers.description import read_inputs
-from compass._readers.manuscript import HOOK, rc_file
 from compass._render.jinja import render_template
-from compass._render.jsontext import json_text
 
 
 def set_up(folder: Path) -> tuple[str, list[Path]]:

@@ -8,16 +8,17 @@ from typing import Any, Literal, NamedTuple
 
 from compass._base import limits
 from compass._base.errors import Place, Problems, error
+from compass._base.json_text import json_text
 from compass._base.reading import decode
 from compass._base.writing import write_all
+from compass._build.loading import read_inputs
+from compass._description import catalogue
+from compass._description.definition import read_definition
+from compass._description.document import Document, parse_document
+from compass._description.parse import top_level
+from compass._description.remote import DEFAULT_SOURCE, source_files
 from compass._model.definition import DEFAULT, normal
 from compass._model.method import Method
-from compass._readers import catalogue
-from compass._readers.definition import read_definition
-from compass._readers.description import read_inputs, top_level
-from compass._readers.document import Document, parse_document
-from compass._readers.remote import source_files
-from compass._render.jsontext import json_text
 
 
 class Outcome(NamedTuple):
@@ -29,8 +30,9 @@ class Outcome(NamedTuple):
         return f"{self.status}: {self.name}" + (f" ({self.detail})" if self.detail else "")
 
 
-def sync(source: str, timeout: float = limits.SYNC_SECONDS) -> list[Outcome]:
+def sync(source: str | None, timeout: float = limits.SYNC_SECONDS) -> list[Outcome]:
     """Nothing is stored unless every file is valid. Methods from other sources stay."""
+    source = source or DEFAULT_SOURCE
     arrivals = _read(source, timeout)
     known = {normal(key): listing for key, listing in catalogue.everything().items()}
     stored = {key: {"source": listing.source, **listing.entry} for key, listing in catalogue.synced().items()}

@@ -98,6 +98,16 @@ def show(value: object, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listing(parts: Iterable[str], most: int = 12, separator: str = ", ") -> str:
+    """The first few, and how many more there are."""
+    items = list(parts)
+    return separator.join([*items[:most], f"and {len(items) - most:,} more"] if len(items) > most else items)
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The fix for an unknown name: the nearest known one, else all of them."""
     from difflib import get_close_matches

@@ -6,6 +6,11 @@ NESTING = 32
 LABEL_CHARACTERS = 500
 TASKS = 2_000
 LOG_BYTES = 500_000_000
+JSON_BYTES = 120_000_000
+"""Room for 2,000 tasks at full precision. JSON is read whole, and its objects take many times the room of its text."""
+RUNS = 10_000
+CELLS = 50_000_000
+"""In all runs of an entry. They take 400 MB."""
 BIB_BYTES = 100_000_000
 UPLOAD_BYTES = 50_000_000
 SYNC_BYTES = 50_000_000

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -21,6 +21,10 @@ class CompassNotice(CompassWarning):
 
 # `warnings.catch_warnings` is global, and the editor answers on several threads.
 _collected: ContextVar[list[CompassWarning] | None] = ContextVar("collected", default=None)
+
+Progress = Callable[[str, float], None]
+"""Is told a file's name and the share of it that was read; 1 when the file is closed."""
+progress: ContextVar[Progress] = ContextVar("progress", default=lambda _name, _share: None)
 
 
 @contextmanager
@@ -41,6 +45,12 @@ def notice(message: str, place: Place | None = None) -> None:
 
 def warn(message: str, place: Place | None = None) -> None:
     _issue(CompassWarning, message, place)
+
+
+def repeat(messages: Iterable[CompassWarning]) -> None:
+    """Issue what `collect` kept."""
+    for message in messages:
+        _issue(type(message), str(message), None)
 
 
 def _issue(kind: type[CompassWarning], message: str, place: Place | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 from pathlib import Path
@@ -46,16 +47,26 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise unreadable(path, cause) from None
 
 
-def decode(data: bytes, name: str) -> str:
-    """UTF-8, -16 or -32 as text with Unix line ends. One-byte encodings cannot be told apart, so they are refused."""
-    encoding = json.detect_encoding(data)
+def text_stream(stream: io.BufferedReader, errors: str = "strict", newline: str | None = None) -> io.TextIOWrapper:
+    """The one place where bytes become text: UTF-8, -16 or -32, with or without a byte-order mark.
+
+    `errors` and `newline` are those of `open`.
+    """
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors, newline)
+
+
+def in_memory(data: bytes) -> io.BufferedReader:
+    return io.BufferedReader(io.BytesIO(data))
+
+
+def decode(data: bytes, name: str, errors: str = "strict", newline: str | None = None) -> str:
+    """One-byte encodings cannot be told apart, so they are refused unless `errors` says otherwise."""
     try:
-        text = data.decode(encoding)
+        return text_stream(in_memory(data), errors, newline).read()
     except UnicodeDecodeError as cause:
-        line = cause.object[: cause.start].decode(encoding, "replace").count("\n") + 1
-        message = f"The byte 0x{cause.object[cause.start]:02X} is not {encoding.upper().removesuffix('-SIG')} text."
+        line = cause.object[: cause.start].decode(cause.encoding, "replace").count("\n") + 1
+        message = f"The byte 0x{cause.object[cause.start]:02X} is not {cause.encoding.upper()} text."
         raise error(message, "Save the file with the encoding UTF-8.", Place(name, line)) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path, limit: int) -> str:

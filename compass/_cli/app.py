@@ -13,13 +13,16 @@ import click
 
 from compass import __version__
 from compass._base.errors import CompassError, error, suggest
+from compass._base.notices import progress
 from compass._cli import options
 from compass._cli.messages import printing_notices, report, say
+from compass._cli.progress import ProgressLine
 
 COMMANDS = (
     "render",
     "validate",
     "metrics",
+    "inspect",
     "convert",
     "compare",
     "methods",
@@ -95,9 +98,12 @@ def run() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))  # So that scratch files are removed.
+    progress.set(ProgressLine())
+    # On Windows click expands patterns, even those in quotes. For these commands, a pattern is one method's runs.
+    expand = sys.argv[1:2] not in (["metrics"], ["inspect"], ["latexmk"])
     try:
         with printing_notices():
-            status = app(prog_name="cleva-compass", standalone_mode=False)
+            status = app(prog_name="cleva-compass", standalone_mode=False, windows_expand_args=expand)
         return status if isinstance(status, int) else 0
     except CompassError as raised:
         report(raised)

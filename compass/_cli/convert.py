@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from compass._base.errors import Place, error
 from compass._cli import options
 
 
@@ -27,9 +26,9 @@ def command(inputs: tuple[str, ...], output: Path, to: str, definition: str | No
       cleva-compass convert compass.json --to original -o data.json
       cleva-compass convert cleva_filled.tex -o recovered.json
     """
-    from compass._api.converting import converted, read_any
+    from compass._api.converting import converted, json_path, read_any
 
-    if output.suffix.lower() != ".json" and str(output) != "-":
-        raise error("convert writes JSON.", "End the name in .json; `render` makes figures.", Place(str(output)))
+    if str(output) != "-":
+        json_path(output)
     description, files = read_any(inputs, definition, raw_tex)
     options.deliver(converted(description, to, output.parent, raw_tex=raw_tex), output, inputs=files)

@@ -26,12 +26,9 @@ def command(file: Path | None, port: int, no_browser: bool, definition: str | No
     import threading
     import webbrowser
 
-    from compass._base.errors import Place, error
+    from compass._api.editing.workspace import Workspace
     from compass._editor.server import listen
-    from compass._editor.workspace import Workspace
 
-    if file and not file.exists() and file.suffix.lower() != ".json":
-        raise error("The editor saves a description, which is JSON.", "End the name in .json.", Place(str(file)))
     server, url = listen(Workspace(file, definition, raw_tex), port)
     click.echo(url)
     say("The editor is running. Press Ctrl-C to stop it.")

@@ -5,14 +5,17 @@ from __future__ import annotations
 import os
 import shlex
 import threading
-from itertools import filterfalse
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from compass._base.errors import Place, Problems, error
-from compass._base.notices import warn
+from compass._base.errors import error
 from compass._cli import options
+from compass._cli.messages import say_done
+
+if TYPE_CHECKING:
+    from compass._api.building import Job
 
 
 @click.command("latexmk", hidden=True)
@@ -27,53 +30,18 @@ def command(context: click.Context, commands: tuple[str, ...], follow: bool, mai
     Example:
       cleva-compass latexmk "metrics compass.json -o table.tex"
     """
+    from compass._api.building import hook
     from compass._cli import metrics, render
-    from compass._readers.dependencies import dependencies
-    from compass._readers.manuscript import can_render, find_figures
 
-    known = {"render": render.command, "metrics": metrics.command}
+    def job(line: str) -> Job:
+        name, *words = _words(line, ["render", "metrics"])
+        module: Any = render if name == "render" else metrics
+        stated: Job = module.job(**module.command.make_context(name, words, context.parent).params)
+        return stated
 
-    def parsed(words: list[str]) -> click.Context:
-        return known[words[0]].make_context(words[0], words[1:], context.parent)
-
-    stated = [parsed(_words(line, list(known))) for line in commands]
-    written = {path for step in stated for path in _outputs(step)}
-    here = Path.cwd()
-    mains = tuple(path.relative_to(here) if path.is_relative_to(here) else path for path in mains)
-
-    def figures() -> list[Path]:
-        return [path for path in find_figures(mains) if path not in written]
-
-    def steps(included: list[Path]) -> list[click.Context]:
-        found = filter(can_render, included)
-        return [*(parsed(["render", f"--output={p}", "--", str(p.with_suffix(".json"))]) for p in found), *stated]
-
-    def build() -> None:
-        included = figures()
-        for path in filterfalse(can_render, included):
-            line = shlex.join(["render", path.with_suffix(".json").as_posix(), "-o", path.as_posix()])
-            warn(f"This picture is not kept current. If it is the compass, add to the hook: {line}", Place(str(path)))
-        problems = Problems()
-        for step in steps(included):
-            with problems.gather():
-                step.command.invoke(step)
-        problems.raise_any()
-
-    def sources() -> list[Path]:
-        from compass._readers.results.paths import matches
-
-        files = []
-        for step in steps(figures()):
-            inputs = step.params["inputs"]
-            files += [
-                *dependencies(inputs, step.params["definition"]),
-                *(m for i in inputs for m in matches(i, Path())),
-            ]
-            files += filter(None, (step.params.get("template"), step.params.get("bib")))
-        return files
-
+    manuscript = hook([job(line) for line in commands], mains)
     if not follow:
-        build()
+        manuscript.run(say_done)
         return
     from compass._cli.watch import keep_building
 
@@ -85,7 +53,7 @@ def command(context: click.Context, commands: tuple[str, ...], follow: bool, mai
         stop.set()
 
     threading.Thread(target=wait_for_latexmk, daemon=True).start()
-    keep_building(build, sources, stop)
+    keep_building(lambda: manuscript.run(say_done), manuscript.sources, stop)
 
 
 def _words(line: str, known: list[str]) -> list[str]:
@@ -97,11 +65,3 @@ def _words(line: str, known: list[str]) -> list[str]:
         fix = f"Begin it with {' or '.join(known)}, close every quote, and leave --watch out."
         raise error(f"The command {line!r} in the latexmkrc cannot be run.", fix)
     return words
-
-
-def _outputs(step: click.Context) -> list[Path]:
-    """What a stated command writes, which must not be written a second time."""
-    if step.info_name == "metrics":
-        return [path for path in (step.params["output"], step.params["plot"]) if path]
-    named = [Path(name).with_suffix(".tex") for name in step.params["inputs"] if Path(name).is_file()]
-    return list(step.params["outputs"]) or named[:1]

@@ -6,12 +6,15 @@ import warnings
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from compass._base.errors import CompassError, printable
 from compass._base.notices import CompassNotice, CompassWarning
+
+if TYPE_CHECKING:
+    from compass._api.building import Done
 
 
 def say(text: str) -> None:
@@ -21,6 +24,11 @@ def say(text: str) -> None:
 def say_written(paths: Iterable[Path], changed: Container[Path]) -> None:
     for path in paths:
         say(f"Wrote {path}" if path in changed else f"{path} is up to date")
+
+
+def say_done(done: Done) -> None:
+    click.echo(done.printed, nl=False)
+    say_written(done.paths, done.changed)
 
 
 def report(raised: CompassError) -> None:

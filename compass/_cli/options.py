@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from compass._model.reading import FLAGS, READING_KEYS
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -42,6 +44,29 @@ output = click.option("-o", "--output", type=FILE, help="Write to this file, not
 def form(names: Iterable[str]) -> Callable[[_Command], _Command]:
     choice = click.Choice(list(names), case_sensitive=False)
     return click.option("--format", "form", type=choice, help="[default: by the suffix of -o, else text]")
+
+
+def reading(command: _Command) -> _Command:
+    """--scores, and the flags for single keys of it."""
+    text = 'How result files are read: keys of "scores", such as \'{"holds": "curve"}\'.'
+    command = click.option("--scores", metavar="JSON", help=text)(command)
+    for key, flag in reversed(FLAGS.items()):
+        schema = READING_KEYS[key]
+        kind: Any = click.IntRange(min=schema["minimum"]) if "minimum" in schema else str
+        if "enum" in schema:
+            kind = click.Choice(schema["enum"], case_sensitive=False)
+        command = click.option(f"--{flag}", type=kind, help=schema["description"])(command)
+    return command
+
+
+def reading_keys(inputs: Iterable[str], given: Mapping[str, Any]) -> dict[str, Any]:
+    """What the options of `reading` say."""
+    from compass._api import building, reading_keys
+
+    if any(value is not None for value in given.values()) and not any(map(building.is_bare, inputs)):
+        fix = 'In a description, write them in "scores", as in {"file": "log.txt", "run": 2}.'
+        raise click.UsageError(f"--{', --'.join(FLAGS.values())} and --scores are for result files. {fix}")
+    return reading_keys.reading_keys(given["scores"], "--scores", **{key: given[flag] for key, flag in FLAGS.items()})
 
 
 def deliver(text: str, output: Path | None, *, inputs: Iterable[Path] = (), force: bool = False) -> None:

@@ -21,12 +21,10 @@ def command(output: Path, definition: str | None, raw_tex: bool, force: bool) ->
     Example:
       cleva-compass package -o cleva-compass.sty
     """
+    from compass._api.definitions import package_text
     from compass._base.errors import Place, error
-    from compass._model.definition import DEFAULT
-    from compass._readers.definition import read_definition
-    from compass._render.package import package_text
 
     if output.suffix != ".sty" and str(output) != "-":
         raise error("LaTeX loads packages only from .sty files.", "Use -o cleva-compass.sty.", Place(str(output)))
-    chosen = read_definition(definition or DEFAULT, raw_tex=raw_tex)
-    options.deliver(package_text(chosen), output, inputs=chosen.files, force=force)
+    text, files = package_text(definition, raw_tex)
+    options.deliver(text, output, inputs=files, force=force)

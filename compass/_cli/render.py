@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from compass._base.errors import CompassError, Place, Problem
-from compass._base.notices import warn
 from compass._cli import options
-from compass._cli.messages import say_written
-from compass._model.options import LEGENDS, Options
+from compass._cli.messages import say_done
+from compass._model.options import LEGENDS, checked_options
 from compass._model.venues import VENUES
+
+if TYPE_CHECKING:
+    from compass._api.building import RenderJob
 
 
 @click.command("render", short_help="Draw the compass as .tex, .svg, .png or .pdf.")
@@ -46,7 +47,24 @@ from compass._model.venues import VENUES
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if an output is stale.")
 @click.option("--watch", is_flag=True, help="Render again whenever an input changes, until Ctrl-C.")
 @options.force
-def command(
+def command(**given: Any) -> None:
+    """Draw the compass. An INPUT is a description file, - for standard input, or a catalogue name.
+
+    \b
+    Examples:
+      cleva-compass render compass.json
+      cleva-compass render a-gem vcl ours.json --venue icml -o compass.tex -o compass.png
+    """
+    rendering = job(**given)
+    if given["watch"]:
+        from compass._cli.watch import keep_building
+
+        keep_building(lambda: say_done(rendering.run()), rendering.sources)
+    else:
+        say_done(rendering.run())
+
+
+def job(
     inputs: tuple[str, ...],
     outputs: tuple[Path, ...],
     standalone: bool,
@@ -58,66 +76,14 @@ def command(
     watch: bool,
     force: bool,
     **figure: Any,
-) -> None:
-    """Draw the compass. An INPUT is a description file, - for standard input, or a catalogue name.
+) -> RenderJob:
+    from compass._api.building import STANDARD_OUTPUT, RenderJob
 
-    \b
-    Examples:
-      cleva-compass render compass.json
-      cleva-compass render a-gem vcl ours.json --venue icml -o compass.tex -o compass.png
-    """
-    from compass._api.compass import figure_options
-    from compass._api.rendering import Rendering, suffixes_of
-    from compass._readers.description import is_file, read_inputs
-
-    paths = list(dict.fromkeys(outputs)) or [
-        next((Path(i).with_suffix(".tex") for i in inputs if is_file(i)), Path("compass.tex"))
-    ]
-    to_stdout = Path("-") in paths
     if watch and (check or "-" in inputs):
         raise click.UsageError("--watch goes with neither --check nor standard input.")
-    if to_stdout and (check or watch or len(paths) > 1):
+    if STANDARD_OUTPUT in outputs and (check or watch or len(set(outputs)) > 1):
         raise click.UsageError("-o - goes with no other output, and with neither --check nor --watch.")
-    given, used = figure_options(figure), list[Path]()
-    suffixes_of([] if to_stdout else paths)
-    if len(inputs) > 1 or given != Options() or standalone or template or definition:
-        _warn_of_hook(paths)
-
-    def build() -> None:
-        description = read_inputs(inputs, definition=definition, raw_tex=raw_tex)
-        rendering = Rendering(description, given, standalone, template, dpi, used)
-        if to_stdout:
-            click.echo(rendering.data([".tex"])[0], nl=False)
-        elif check:
-            if stale := rendering.stale(paths):
-                raise CompassError(*(_stale(path) for path in stale))
-        else:
-            say_written(paths, rendering.save(paths, force=force))
-
-    def sources() -> list[Path]:
-        from compass._readers.dependencies import dependencies
-
-        return [*dependencies(inputs, definition), *filter(None, (template, given.bib)), *dict.fromkeys(used)]
-
-    if watch:
-        from compass._cli.watch import keep_building
-
-        keep_building(build, sources)
-    else:
-        build()
-
-
-def _warn_of_hook(paths: list[Path]) -> None:
-    from compass._readers.manuscript import is_rendered_by_hook
-
-    for path in filter(is_rendered_by_hook, paths):
-        warn(
-            f"latexmk will render this again from {path.with_suffix('.json')} alone, without these flags and inputs. "
-            "Store them in that file, or add this command to the hook in the latexmkrc.",
-            Place(str(path)),
-        )
-
-
-def _stale(path: Path) -> Problem:
-    state = "out of date" if path.exists() else "missing"
-    return Problem(f"The file is {state}.", "Run the same `cleva-compass render` without --check.", Place(str(path)))
+    given = checked_options(**figure)
+    rendering = RenderJob(inputs, outputs, given, standalone, template, definition, dpi, raw_tex, check, force)
+    rendering.check_outputs()
+    return rendering

@@ -17,9 +17,6 @@ def command(definition: str | None, raw_tex: bool) -> None:
     Example:
       cleva-compass schema --definition mine.json > mine.schema.json
     """
-    from compass._model.definition import DEFAULT
-    from compass._model.schema import description_schema
-    from compass._readers.definition import read_definition
-    from compass._render.jsontext import json_text
+    from compass._api.definitions import schema_text
 
-    click.echo(json_text(description_schema(read_definition(definition or DEFAULT, raw_tex=raw_tex))), nl=False)
+    click.echo(schema_text(definition, raw_tex), nl=False)

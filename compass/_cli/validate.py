@@ -18,13 +18,7 @@ def command(inputs: tuple[str, ...], definition: str | None, raw_tex: bool) -> N
     Example:
       cleva-compass validate compass.json
     """
-    from compass._api.rendering import print_citations
-    from compass._layout.figure import layout
-    from compass._readers.description import read_inputs
+    from compass._api.building import validate
 
-    description = read_inputs(inputs, definition=definition, raw_tex=raw_tex)
-    if description.options.bib:
-        print_citations(description, description.options.bib)
-    layout(description, description.options)  # For its warnings.
-    count = len(description.methods)
+    count = validate(inputs, definition, raw_tex)
     click.echo(f"Valid: {count} {'entry' if count == 1 else 'entries'}.")

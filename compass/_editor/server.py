@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import json
 import logging
 import secrets
@@ -16,16 +15,12 @@ from flask import Flask, Response, abort, request, send_from_directory
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
+from compass._api.editing import transfer, views
+from compass._api.editing.workspace import ChangedOnDisk, Workspace, sent_description
 from compass._api.syncing import sync
 from compass._base import limits
 from compass._base.errors import CompassError, error
 from compass._base.notices import CompassNotice, collect
-from compass._base.reading import decode, read_limited
-from compass._editor import transfer, views
-from compass._editor.workspace import ChangedOnDisk, Workspace
-from compass._readers.document import parse_document
-from compass._readers.remote import DEFAULT_SOURCE
-from compass._render.jsontext import json_text
 
 _PAGE = Path(__file__).with_name("page")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -104,9 +99,11 @@ def _answer(data: dict[str, Any], status: int = 200) -> Response:
 
 
 def _sent() -> Any:
-    """The description in the request's body."""
-    body = read_limited(request.stream, limits.DESCRIPTION_BYTES, "description")
-    return parse_document(decode(body, "description"), None, Path()).data
+    return sent_description(request.stream)
+
+
+def _uploads() -> list[transfer.Upload]:
+    return [(upload.filename or "upload", upload.stream) for upload in request.files.getlist("files")]
 
 
 def _index(name: str, count: int) -> int:
@@ -117,18 +114,6 @@ def _index(name: str, count: int) -> int:
 
 
 def _actions(workspace: Workspace) -> dict[str, Callable[[], dict[str, Any]]]:
-    def state() -> dict[str, Any]:
-        if workspace.on_disk() != workspace.base:
-            workspace.open()
-        where = str((workspace.path or Path()).resolve()).encode(errors="replace")
-        return {
-            "file": workspace.path and workspace.path.name,
-            "identity": hashlib.sha256(where).hexdigest(),
-            "description": json.loads(json_text(workspace.data)),  # NaN becomes null, which means the same.
-            "base": workspace.base,
-            "vocabulary": views.vocabulary(workspace.definition),
-        }
-
     def save() -> dict[str, Any]:
         workspace.save(_sent(), request.args.get("base", ""))
         return {"base": workspace.base}
@@ -149,14 +134,14 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], dict[str, Any]]]:
         return {"outcomes": list(map(str, sync(source)))}
 
     return {
-        "state": state,
+        "state": lambda: {**workspace.state(), "vocabulary": views.vocabulary(workspace.definition)},
         "ping": lambda: {"disk": workspace.on_disk()},
         "preview": lambda: views.preview(workspace.read(_sent())),
         "save": save,
         "export": export,
-        "import": lambda: transfer.imported(workspace, request.files.getlist("files")),
-        "results": lambda: {"results": transfer.dropped_results(request.files.getlist("files"), request.args)},
+        "import": lambda: transfer.imported(workspace, _uploads()),
+        "results": lambda: {"results": transfer.dropped_results(_uploads(), request.args)},
         "compare": compare,
-        "catalogue": lambda: {"methods": views.listings(workspace.definition), "source": DEFAULT_SOURCE},
+        "catalogue": lambda: views.catalogue_view(workspace.definition),
         "sync": synchronise,
     }

@@ -24,6 +24,11 @@ class Color:
         linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in (v / 255 for v in self.rgb)]
         return 1.05 / (0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05)
 
+    @property
+    def tex(self) -> str:
+        """What TeX calls it. A colour with no name of its own must be defined first."""
+        return self.xcolor or "cleva" + self.hex[1:]
+
     def tint(self, percent: int) -> Color:
         """So many percent of this colour, and the rest white."""
         mixed = bytes(round(255 - (255 - value) * percent / 100) for value in self.rgb)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from compass._model.definition import Definition, Item
-from compass._model.method import NOT_APPLICABLE, Method
+from compass._model.marks import NOT_APPLICABLE
+from compass._model.method import Method
 
 
 @dataclass(frozen=True)

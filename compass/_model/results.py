@@ -1,19 +1,22 @@
-"""What an entry's `results` came to. This module must not import NumPy."""
+"""What an entry's `results` came to. Runs stay apart here; an output asks for their mean."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+from compass._model.run import Run
 
-FORMATS = ("table", "long", "gem", "facil", "avalanche", "mammoth", "pycil")
-ROWS = ("time", "tasks")
 PERCENT, FRACTION = "%", "fraction"
+NO_BENCHMARK = ""
+
+
+def tidy(value: float) -> float:
+    """Without the noise of binary arithmetic, such as −15.000000000000002, 1e-17 and −0.0."""
+    return float(f"{value:.12g}") if abs(value) > 1e-13 else 0.0
 
 
 @dataclass(frozen=True)
@@ -23,21 +26,40 @@ class Value:
     mean: float
     std: float | None = None
 
+    @classmethod
+    def over(cls, runs: Sequence[float]) -> Value:
+        mean = math.fsum(runs) / len(runs)
+        if len(runs) == 1:
+            return cls(tidy(mean))
+        return cls(tidy(mean), tidy(math.sqrt(math.fsum((value - mean) ** 2 for value in runs) / (len(runs) - 1))))
+
 
 @dataclass(frozen=True)
 class Computed:
-    value: Value
+    values: tuple[float, ...]
+    """One for each run, or a single one for a metric that does not come from the scores."""
     inputs: tuple[str, ...]
     """The keys of `results` that it came from."""
     unit: str = ""
-    per_run: tuple[float, ...] = ()
-    per_task: tuple[Value | None, ...] = ()
-    """One item a task, None where the metric is not defined; empty if it has no such form."""
+    terms: tuple[Sequence[float], ...] = ()
+    """For each task, its values in the runs that define one. Empty if the metric has no form for single tasks."""
+
+    @cached_property
+    def value(self) -> Value:
+        return Value.over(self.values)
+
+    @property
+    def per_run(self) -> tuple[float, ...]:
+        return tuple(map(tidy, self.values)) if "scores" in self.inputs else ()
+
+    @cached_property
+    def per_task(self) -> tuple[Value | None, ...]:
+        return tuple(Value.over(values) if values else None for values in self.terms)
 
 
 @dataclass(frozen=True)
 class Given:
-    """A measure's value as the author wrote it: a number, a number for each task, or the tasks' names."""
+    """A measure's or a metric's value as the author wrote it: a number, one for each task, or the tasks' names."""
 
     value: float | tuple[float, ...] | tuple[str, ...]
     std: float | tuple[float, ...] | None = None
@@ -48,11 +70,17 @@ class Given:
     """The index of the task at which a list begins."""
 
     @property
+    def scalar(self) -> Value | None:
+        if isinstance(self.value, tuple) or isinstance(self.std, tuple):
+            return None
+        return Value(self.value, self.std)
+
+    @property
     def series(self) -> list[tuple[int, float | str, float | None]]:
-        """For a list: each task's index, value and deviation."""
+        """For a list: each task's index, value and deviation. NaN stands for a task that has none."""
         values: tuple[float | str, ...] = self.value if isinstance(self.value, tuple) else ()
         stds = self.std if isinstance(self.std, tuple) else (None,) * len(values)
-        return [(self.first_task + i, value, stds[i]) for i, value in enumerate(values)]
+        return [(self.first_task + i, value, stds[i]) for i, value in enumerate(values) if value == value]
 
 
 @dataclass(frozen=True)
@@ -69,21 +97,38 @@ class Printed:
 
 @dataclass(frozen=True)
 class Evaluation:
-    fills: Mapping[str, str] = field(default_factory=dict)
-    """For each measure that the results hold or let be computed: from which input."""
-    files: tuple[Path, ...] = ()
-    """Every result file that was read."""
+    """One method on one benchmark."""
+
+    runs: tuple[Run, ...] = ()
+    tasks: tuple[str, ...] = ()
+    """The trained tasks, in the order of every list here: that of `task_order`, else of the first run."""
     metrics: Mapping[str, Computed] = field(default_factory=dict)
     given: Mapping[str, Given] = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)
     """For each metric that was not computed: why."""
+    fills: Mapping[str, str] = field(default_factory=dict)
+    """For each measure that the results hold or let be computed: from which input."""
     printed: tuple[Printed, ...] = ()
-    runs: int = 0
-    tasks: int = 0
     unit: str = ""
-    """Of the scores: PERCENT where the file says so, else empty."""
+    """Of the scores: PERCENT or FRACTION where the file or the author says so, else empty."""
     higher_is_better: bool = True
-    weighted: bool = False
-    """Whether the score on all data seen is weighted by test sizes."""
-    matrix: NDArray[np.float64] | None = field(default=None, compare=False, repr=False)
-    """The mean score matrix, with NaN where any run lacks the cell."""
+    orders_differ: bool = False
+    """Whether the runs train the tasks in different orders."""
+
+    @property
+    def weighted(self) -> bool:
+        """Whether the score on all data seen is weighted by test sizes."""
+        return any(run.test_sizes is not None and len(set(run.test_sizes.tolist())) > 1 for run in self.runs)
+
+
+@dataclass(frozen=True)
+class Results:
+    """One method on all its benchmarks. Results that name none are under NO_BENCHMARK."""
+
+    benchmarks: Mapping[str, Evaluation] = field(default_factory=dict)
+    files: tuple[Path, ...] = ()
+    """Every result file that was read."""
+
+    @property
+    def fills(self) -> dict[str, str]:
+        return {key: why for found in reversed(list(self.benchmarks.values())) for key, why in found.fills.items()}

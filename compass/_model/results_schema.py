@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from compass._model.definition import Definition
-from compass._model.results import FORMATS, ROWS
+from compass._model.reading import READING_KEYS
 
 MEASURES = {
     "parameters": "The model's size. A list per task also gives model_size_efficiency.",
@@ -28,32 +28,40 @@ MEASURES = {
     "memory": "The total footprint.",
 }
 
-SCORE_OPTIONS: dict[str, dict[str, Any]] = {
+METRIC_NAMES = (
+    "average_performance", "last_performance", "average_incremental_performance", "omega_base", "omega_new",
+    "omega_all", "forgetting", "forgetting_rate", "backward_transfer", "forward_transfer", "forward_transfer_rate",
+    "held_out_change", "lca", "codelength", "openness", "model_size_efficiency", "sample_storage_efficiency",
+    "computational_efficiency",
+)  # fmt: skip
+"""Those of `compass.metrics`, which would load NumPy. A test holds the two together."""
+
+SCORES_KEYS: dict[str, dict[str, Any]] = {
     "file": {"type": ["string", "array"], "description": "A path or glob, or a list of them, relative to this file."},
-    "values": {"type": "array", "description": "Instead of file: a score matrix, or a list of them."},
-    "format": {"enum": list(FORMATS), "description": "The file's format. Default: recognised from the content."},
-    "rows": {"enum": list(ROWS), "description": "Whether a row is one moment in training (time) or one task."},
-    "run": {"type": "integer", "minimum": 1, "description": "Which run of the file to read, counting from 1."},
-    "head": {
-        "type": "string",
-        "description": "Which scores, where a file holds several: PyCIL's CNN or NME, an Avalanche stream, "
-        "a long table's column, or the name of an array.",
+    "values": {
+        "type": ["array", "string"],
+        "description": "Instead of file: a score matrix or the text of a table, or a list of them.",
     },
-    "zeros": {
-        "enum": ["padding", "measured"],
-        "description": "What a table's upper triangle of exact zeros is. Default: padding.",
-    },
+    **READING_KEYS,
 }
 
 
 def results_schema(definition: Definition) -> dict[str, Any]:
+    measures = [item.key for item in definition.measures if item.key in MEASURES]
     properties = _inputs()
-    properties.update({item.key: _measure(item.key) for item in definition.measures if item.key in MEASURES})
-    return {
+    properties |= {name: _given(name, "Its value, if you already have it.") for name in METRIC_NAMES}
+    properties = {key: schema for key, schema in properties.items() if key not in MEASURES}
+    properties |= {key: _list(MEASURES[key]) if key == "task_order" else _given(key, MEASURES[key]) for key in measures}
+    one = {"type": "object", "properties": properties, "additionalProperties": False}
+    benchmarks = {
         "type": "object",
+        "description": "For each benchmark, any keys of results. The keys outside hold for all benchmarks.",
+        "additionalProperties": one,
+    }
+    return {
+        **one,
         "description": "Numbers and result files. They give the metrics, and mark measures absent from outer_level.",
-        "properties": properties,
-        "additionalProperties": False,
+        "properties": {**properties, "benchmarks": benchmarks},
     }
 
 
@@ -63,52 +71,47 @@ def _inputs() -> dict[str, Any]:
             "type": ["array", "string", "object"],
             "description": "The score matrix, whose row i holds each task's score after training on task i; "
             "a list of matrices, one a run; a path or glob; a list of paths; or an object with file and options.",
-            "properties": {key: dict(option) for key, option in SCORE_OPTIONS.items()},
+            "properties": SCORES_KEYS,
             # The keys of Avalanche's get_all_metrics() are names joined by slashes.
             "patternProperties": {"/": {}},
             "additionalProperties": False,
         },
+        "unit": {"enum": ["fraction", "percent"], "description": "Of the scores. Default: percent if one exceeds 1."},
         "higher_is_better": {"type": "boolean", "description": "False where the scores are losses or errors."},
-        "untrained": _list("Each task's score before any training, or one such list a run. Gives forward_transfer."),
-        "single_task": _list("Each task's score when trained alone, or one list a run. Gives forward_transfer_rate."),
+        "untrained": _per_task("Each task's score before any training. Gives forward_transfer."),
+        "single_task": _per_task("Each task's score when trained alone. Gives forward_transfer_rate."),
+        "curve": _list("Beside a matrix: the score on all data seen after each step, or one such list a run."),
         "ideal": {
             "type": "number",
             "description": "The offline model's score on the first task. Gives omega_base and omega_all.",
         },
-        "test_sizes": _list("Each task's number of test samples, which weights the score on all data seen."),
+        "test_sizes": _per_task("Each task's number of test samples, which weights the score on all data seen."),
         "learning_curves": _list("For each task, its scores after 0, 1, 2, ... mini-batches. Gives lca."),
-        "codelength": {
-            "type": "object",
-            "description": "The inputs of the online codelength.",
-            "properties": {
-                "classes": _count("The number of classes."),
-                "probabilities": _list("For samples 2 to N, the probability of the true label before training on it."),
-            },
-            "required": ["classes", "probabilities"],
-            "additionalProperties": False,
+        "mac_per_pass": {
+            "type": ["array", "object"],
+            "description": "For each task, the operations of one forward and one backward pass over its data.",
         },
-        "mac_per_pass": _list("For each task, the operations of one forward and one backward pass over its data."),
     }
 
 
-def _measure(key: str) -> dict[str, Any]:
-    if key == "task_order":
-        return _list(MEASURES[key])
+def _given(key: str, description: str) -> dict[str, Any]:
+    several = ["number", "array", "object"]
     properties = {
-        "value": {"type": ["number", "array"], "description": "A number, or one for each task."},
-        "std": {"type": ["number", "array", "null"], "description": "The standard deviation of value."},
+        "value": {"type": several, "description": "A number, or one for each task: a list, or an object by name."},
+        "std": {"type": [*several, "null"], "description": "The standard deviation of value."},
         "unit": {"type": "string", "description": "Printed after the value, such as MB or h."},
     }
-    if key == "openness":
-        properties["train"] = _count("Classes seen in training.")
-        properties["test"] = _count("Classes met in testing.")
-        properties["target"] = _count("Classes to be recognised.")
     return {
-        "type": ["number", "array", "object"],
-        "description": f"{MEASURES[key]} Write a number, a list per task, or an object with value, std and unit.",
-        "properties": properties,
+        "type": several,
+        "description": f"{description} Write a number, a list per task, or an object with value, std and unit.",
+        "properties": properties | _PARTS.get(key, {}),
         "additionalProperties": False,
     }
+
+
+def _per_task(description: str) -> dict[str, Any]:
+    forms = "Write a list, an object by the tasks' names, or a list with one of these for each run."
+    return {"type": ["array", "object"], "description": f"{description} {forms}"}
 
 
 def _list(description: str) -> dict[str, Any]:
@@ -117,3 +120,17 @@ def _list(description: str) -> dict[str, Any]:
 
 def _count(description: str) -> dict[str, Any]:
     return {"type": "integer", "minimum": 1, "description": description}
+
+
+_PARTS = {
+    "openness": {
+        "train": _count("Classes seen in training."),
+        "test": _count("Classes met in testing."),
+        "target": _count("Classes to be recognised."),
+    },
+    "codelength": {
+        "classes": _count("The number of classes."),
+        "probabilities": _list("For samples 2 to N, the probability of the true label before training on it."),
+    },
+}
+"""The inputs that stand inside the object of a metric's own name."""

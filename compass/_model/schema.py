@@ -8,7 +8,7 @@ from compass._base import limits
 from compass._base.resources import resource
 from compass._model.colors import NAMED
 from compass._model.definition import NO_LEVEL, Definition, Item
-from compass._model.method import NOT_APPLICABLE
+from compass._model.marks import NOT_APPLICABLE
 from compass._model.options import LEGENDS
 from compass._model.results_schema import results_schema
 from compass._model.venues import VENUES

@@ -1,1 +1,1 @@
-"""Scenes and tables to bytes. No geometry."""
+"""A scene to the bytes of TikZ, SVG, PDF and PNG. No geometry, and no reading of inputs."""

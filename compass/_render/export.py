@@ -29,6 +29,6 @@ def scene_bytes(scene: Scene, suffix: str, *, dpi: float = DEFAULT_DPI) -> bytes
         from compass._render.svg import scene_svg
 
         return scene_svg(scene).encode()
-    from compass._render import typeset
+    from compass._render import pdf_png as typeset
 
     return typeset.scene_pdf(scene) if suffix == ".pdf" else typeset.scene_png(scene, dpi)

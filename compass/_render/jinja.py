@@ -10,9 +10,9 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateNotFoun
 
 from compass._base import limits
 from compass._base.errors import CompassError, Place, error
+from compass._base.fixed_point import fixed
 from compass._base.reading import read_text, shown
 from compass._base.resources import resource
-from compass._render.numbers import fixed
 
 
 def _environment(find: Callable[[str], Path]) -> Environment:

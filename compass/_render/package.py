@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from compass._base.errors import error
+from compass._base.fixed_point import fixed
 from compass._base.writing import GENERATED
-from compass._layout import legend, parts, picture, star
-from compass._layout.figure import layout
+from compass._layout.compass import legend, parts, picture, star
+from compass._layout.compass.figure import layout
+from compass._layout.compass.paint import LIGHT_COLOR, Paint
 from compass._layout.geometry import CENTER, SHAPES, Spot, marker
-from compass._layout.paint import LIGHT_COLOR, Paint
 from compass._model.colors import NAMED, PALETTE, TOO_CLOSE, Color
 from compass._model.definition import NO_LEVEL, Definition, Item, normal
 from compass._model.label import Label
+from compass._model.listing import Listing
 from compass._model.method import Description
 from compass._model.options import Options
-from compass._readers import catalogue
 from compass._render import pgf
 from compass._render.jinja import render_template
-from compass._render.numbers import fixed
 
 _OWN_KEYS = ("color", "label", "cite", "reports", "notapplicable", "n/a", "unreported")
 _METHOD = Color("#000000", "clevamethod")  # Stands for the colour of the method that is being drawn.
 
 
-def package_text(definition: Definition) -> str:
+def package_text(definition: Definition, listings: Iterable[Listing]) -> str:
     if clashes := [axis.key for axis in definition.axes if normal(axis.key) in _OWN_KEYS]:
         raise error(f"The axis {clashes[0]} has the name of one of the package's own keys.", "Give it another key.")
     figure = layout(Description(definition, (), Options(), ()), Options())
@@ -70,7 +71,7 @@ def package_text(definition: Definition) -> str:
                 **_numbered(definition.levels),
             },
         },
-        catalogue=_catalogue(definition),
+        catalogue=_catalogue(definition, listings),
     )
 
 
@@ -94,10 +95,10 @@ def _numbered(items: tuple[Item, ...]) -> dict[str, int]:
     return {spelling: number for spelling, number in pairs if spelling.isascii() and spelling.isalnum()}
 
 
-def _catalogue(definition: Definition) -> list[dict[str, Any]]:
+def _catalogue(definition: Definition, listings: Iterable[Listing]) -> list[dict[str, Any]]:
     axes, measures = {axis.key for axis in definition.axes}, {measure.key for measure in definition.measures}
 
-    def keys(listing: catalogue.Listing) -> str:
+    def keys(listing: Listing) -> str:
         levels = [f"{key}={level}" for key, level in listing.inner_level.items() if key in axes]
         reported = [key for key, mark in listing.outer_level.items() if key in measures and mark is True]
         return ", ".join([*levels, f"reports={{{', '.join(reported)}}}"])
@@ -110,5 +111,5 @@ def _catalogue(definition: Definition) -> list[dict[str, Any]]:
             "label": Label.plain(listing.label).tex,
             "marks": keys(listing),
         }
-        for listing in (catalogue.bundled().values() if catalogue.applies_to(definition) else ())
+        for listing in listings
     ]

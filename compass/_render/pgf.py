@@ -6,11 +6,10 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from compass._layout.frame import FONT_SIZES
-from compass._layout.legend import LegendItem
+from compass._base.fixed_point import fixed
+from compass._layout.compass.frame import FONT_SIZES
+from compass._layout.compass.legend import LegendItem
 from compass._layout.scene import Layer, Path, Point, Scene, Text
-from compass._model.colors import Color
-from compass._render.numbers import fixed
 
 _ANCHORS = {"start": "0", "middle": ".5", "end": "1"}
 
@@ -28,27 +27,21 @@ def path(shape: Path, *, stroked: bool = True, point: Callable[[Point], str] = p
     return "\\pgfpathqmoveto" + point(shape.start) + "".join(steps) + "\\pgfpathclose" * (shape.closed and stroked)
 
 
-def color_name(color: Color) -> str:
-    return color.xcolor or "cleva" + color.hex[1:]
-
-
 def color_definitions(scenes: list[Scene]) -> dict[str, str]:
     """The names that the scenes need, with their red, green and blue as fractions."""
     colors = [c for scene in scenes for layer in scene.layers for c in (layer.fill, layer.stroke)]
     colors += [line.color for scene in scenes for line in scene.texts]
-    return {color_name(c): ",".join(fixed(v / 255, 4) for v in c.rgb) for c in colors if c and not c.xcolor}
+    return {c.tex: ",".join(fixed(v / 255, 4) for v in c.rgb) for c in colors if c and not c.xcolor}
 
 
 def style(layer: Layer) -> str:
     commands = []
     if layer.fill:
-        commands.append(f"\\pgfsetfillcolor{{{color_name(layer.fill)}}}")
+        commands.append(f"\\pgfsetfillcolor{{{layer.fill.tex}}}")
     if layer.opacity < 1:
         commands.append(f"\\pgfsetfillopacity{{{fixed(layer.opacity)}}}")
     if layer.stroke:
-        commands.append(
-            f"\\pgfsetstrokecolor{{{color_name(layer.stroke)}}}\\pgfsetlinewidth{{{fixed(layer.line_width)}bp}}"
-        )
+        commands.append(f"\\pgfsetstrokecolor{{{layer.stroke.tex}}}\\pgfsetlinewidth{{{fixed(layer.line_width)}bp}}")
     if layer.dash:
         commands.append(f"\\pgfsetdash{{{point((layer.dash, layer.dash))}}}{{0pt}}")
     return "".join(commands)
@@ -74,7 +67,7 @@ def text(line: Text, selected: float) -> str:
     cos, sin = (scale * function(math.radians(line.angle)) for function in (math.cos, math.sin))
     body = line.label.tex
     if line.color:
-        body = f"\\textcolor{{{color_name(line.color)}}}{{{body}}}"
+        body = f"\\textcolor{{{line.color.tex}}}{{{body}}}"
     if size != selected:
         body = f"\\fontsize{{{size}}}{{0}}\\selectfont{{}}{body}"
     matrix = "".join(f"{{{fixed(entry, 4)}}}" for entry in (cos, sin, -sin, cos))

@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from compass._base.fixed_point import fixed
 from compass._layout import text
 from compass._layout.scene import Layer, Path, Point, Scene, Text
 from compass._render.jinja import render_template
-from compass._render.numbers import fixed
 
 _SERIF = "'Libertinus Serif', 'Times New Roman', Times, 'Liberation Serif', 'Nimbus Roman', serif"
 _EMBEDDED = "'Libertinus Serif', 'New Computer Modern Math'"

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from compass._base.writing import GENERATED
-from compass._layout.figure import GAP, Figure, Panel
+from compass._layout.compass.figure import GAP, Figure, Panel
+from compass._layout.compass.legend import Spacing
 from compass._layout.geometry import SHAPES
-from compass._layout.legend import Spacing
 from compass._layout.scene import Scene
 from compass._render import pgf
 from compass._render.jinja import render_own_template, render_template
@@ -43,7 +43,7 @@ def _compass(figure: Figure, panel: Panel, number: int) -> dict[str, Any]:
     methods = [
         {
             "label": item.label.tex,
-            "color": pgf.color_name(color),
+            "color": color.tex,
             "shape": shape,
             "icon": pgf.icon(item.icon),
             "inner_level": {key: definition.level_word(value) for key, value in method.levels.items()},

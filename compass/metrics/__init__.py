@@ -13,6 +13,7 @@ from compass.metrics._changes import (
     forgetting_rate,
     forward_transfer,
     forward_transfer_rate,
+    held_out_change,
 )
 from compass.metrics._checks import UndefinedMetric
 from compass.metrics._others import (
@@ -26,6 +27,7 @@ from compass.metrics._others import (
 from compass.metrics._performance import (
     average_incremental_performance,
     average_performance,
+    last_performance,
     omega_all,
     omega_base,
     omega_new,
@@ -42,6 +44,8 @@ __all__ = [
     "forgetting_rate",
     "forward_transfer",
     "forward_transfer_rate",
+    "held_out_change",
+    "last_performance",
     "lca",
     "model_size_efficiency",
     "omega_all",

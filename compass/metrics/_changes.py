@@ -14,11 +14,14 @@ from compass.metrics._checks import (
     Matrix,
     Numbers,
     cells,
+    first,
+    in_order_of,
     is_padded,
     per_task_values,
     square,
     undefined,
     until,
+    vector,
     without_future,
 )
 
@@ -54,7 +57,7 @@ def forgetting(
     Mundt et al. 2022, eq. 5–6, after Chaudhry 2018. It can be negative. `per_task` gives tasks 1 to T−1.
     An upper triangle of exact zeros counts as not measured, unless `padding` is false.
     """
-    array = until(_unpadded(scores, padding), step, least=2)
+    array = until(_unpadded(scores, step, padding), step, least=2)
     return _result(_drops(array, higher_is_better), higher_is_better, per_task)
 
 
@@ -73,7 +76,7 @@ def forgetting_rate(
 
     Chen et al. 2026, F.Ra. It can be negative. `per_task` gives tasks 1 to T−1.
     """
-    array = without_future(until(square(scores), step, least=2))
+    array = without_future(until(square(scores, step), step, least=2))
     return _result(_drops(array, higher_is_better), higher_is_better, per_task)
 
 
@@ -92,7 +95,7 @@ def backward_transfer(
 
     Mundt et al. 2022, eq. 12–13. `per_task` gives tasks 1 to T−1.
     """
-    array = until(square(scores), step, least=2)
+    array = until(square(scores, step), step, least=2)
     earlier = np.arange(len(array) - 1)
     changes = cells(array, len(array) - 1, earlier) - cells(array, earlier, earlier)
     return _result(changes, higher_is_better, per_task)
@@ -132,7 +135,8 @@ def forward_transfer(
     Mundt et al. 2022, eq. 7–8, after Lopez-Paz 2017. `per_task` gives tasks 2 to T.
     An upper triangle of exact zeros counts as not measured, unless `padding` is false.
     """
-    leads = _leads(_unpadded(scores, padding), untrained, "untrained", step, steps_before=1)
+    baseline = in_order_of(scores, untrained)
+    leads = _leads(_unpadded(scores, step, padding), baseline, "untrained", step, steps_before=1)
     return _result(leads, higher_is_better, per_task)
 
 
@@ -166,19 +170,31 @@ def forward_transfer_rate(
 
     Chen et al. 2026, FWT. `per_task` gives tasks 2 to T.
     """
-    leads = _leads(square(scores), single_task, "single_task", step, steps_before=0)
+    leads = _leads(square(scores, step), in_order_of(scores, single_task), "single_task", step, steps_before=0)
     return _result(leads, higher_is_better, per_task)
 
 
-def _unpadded(scores: Matrix, padding: bool) -> Array:
-    array = square(scores)
+def held_out_change(final: Numbers, untrained: Numbers, *, higher_is_better: bool = True) -> float:
+    """The mean change in the scores on tasks that were never trained, from before any training to the end.
+
+    Both arguments have one score for each held-out task.
+    """
+    after = vector(final, ("final",), gaps=True)
+    before = per_task_values(in_order_of(final, untrained), "untrained", len(after), gaps=True)
+    if (task := first(np.isnan(after - before))) is not None:
+        raise undefined(f"Held-out task {task + 1} lacks its untrained or its final score.")
+    return float(_result(after - before, higher_is_better, per_task=False))
+
+
+def _unpadded(scores: Matrix, step: int | None, padding: bool) -> Array:
+    array = square(scores, step, padding=padding)
     return without_future(array) if padding and is_padded(array) else array
 
 
 def _drops(array: Array, higher_is_better: bool) -> Array:
     last = cells(array, len(array) - 1, np.arange(len(array) - 1))
     peaks: Array = (np.fmax if higher_is_better else np.fmin).reduce(array[:-1, :-1], axis=0)
-    for task in np.flatnonzero(np.isnan(peaks))[:1]:
+    if (task := first(np.isnan(peaks))) is not None:
         raise undefined(f"Task {task + 1} was not measured before the last step.")
     return peaks - last
 
@@ -186,7 +202,7 @@ def _drops(array: Array, higher_is_better: bool) -> Array:
 def _leads(array: Array, baseline: Numbers, name: str, step: int | None, *, steps_before: int) -> Array:
     reference = per_task_values(baseline, name, len(array), gaps=True)
     later = np.arange(1, len(until(array, step, least=2)))
-    for k in np.flatnonzero(np.isnan(reference[later]))[:1]:
+    if (k := first(np.isnan(reference[later]))) is not None:
         raise undefined(f"Task {later[k] + 1} has no {name} score.")
     return cells(array, later - steps_before, later) - reference[later]
 

@@ -43,6 +43,11 @@ def undefined(reason: str) -> UndefinedMetric:
     return UndefinedMetric(Problem(reason))
 
 
+def first(flags: NDArray[np.bool_]) -> int | None:
+    """The index of the first true value, if there is one."""
+    return int(flags.argmax()) if flags.any() else None
+
+
 def is_list(value: object) -> bool:
     return isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
@@ -51,7 +56,7 @@ def number(value: Any, path: KeyPath, *, gaps: bool = False) -> float:
     """With `gaps`, None and NaN pass, as NaN."""
     if value is None:
         value = math.nan
-    elif isinstance(value, np.generic):
+    elif isinstance(value, np.generic) or getattr(value, "ndim", None) == 0:
         value = value.item()
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise bad(path, f"{show(value)} is not a number.", "Write a number, without quotes or a unit.")
@@ -88,7 +93,7 @@ def rectangle(rows: Any, path: KeyPath) -> Array:
         raise bad(path, message, "Keep one row and one column for each task.")
     if _is_numeric(rows, 2):
         array = np.asarray(rows, dtype=np.float64)
-        if not (np.abs(array) > LARGEST).any():
+        if np.fmin.reduce(array, None, initial=0) >= -LARGEST and np.fmax.reduce(array, None, initial=0) <= LARGEST:
             return array
     array = np.full((len(rows), width), np.nan)
     for i, row in enumerate(_each(rows, lambda row, i: vector(row, (*path, i), gaps=True, empty=True))):
@@ -96,11 +101,22 @@ def rectangle(rows: Any, path: KeyPath) -> Array:
     return array
 
 
-def square(scores: Matrix) -> Array:
-    array = rectangle(scores, ("scores",))
-    if array.shape[0] != array.shape[1]:
-        message = f"The matrix is not square: it is {array.shape[0]} by {array.shape[1]}."
-        raise bad(("scores",), message, "Give one row and one column for each task.")
+def square(scores: Matrix, step: int | None = None, *, padding: bool = True) -> Array:
+    """The whole (T, T) matrix. With `step`, the rows after it may be absent, or zeros that were never filled."""
+    array = rectangle(_by_labels(scores), ("scores",))
+    rows, columns = array.shape
+    if rows < columns and step is not None:
+        until(array, step)
+        return np.vstack([array, np.full((columns - rows, columns), np.nan)])
+    if rows != columns:
+        fix = "Give one row and one column for each task."
+        if rows < columns:
+            fix += f" For a run that is still going, pass step={rows}."
+        raise bad(("scores",), f"The matrix is not square: it is {rows} by {columns}.", fix)
+    if padding and step is None and not (array[-1] != 0).any() and (np.abs(array) > 0).any():
+        filled = int(np.flatnonzero((np.abs(array) > 0).any(axis=1))[-1]) + 1
+        fix = f"Pass step={filled} for the metric as it stood then, or step={rows} if the zeros were measured."
+        raise bad(("scores",), f"The rows after row {filled} hold only zeros, as if they were never filled.", fix)
     return array
 
 
@@ -115,6 +131,29 @@ def until(array: Array, step: int | None, *, least: int = 1) -> Array:
     return array
 
 
+def _by_labels(scores: Any) -> Any:
+    """A data frame with its columns in the order of the rows that name them."""
+    if not (hasattr(scores, "columns") and hasattr(scores, "loc")):
+        return scores
+    rows, columns = list(scores.index), list(scores.columns)
+    if {"step", "task"} <= set(columns):
+        fix = 'Pass it to compass.load as {"label": "Ours", "results": {"scores": frame}}, which reads long tables.'
+        raise bad(("scores",), "This is a long table, not a matrix.", fix)
+    # Rows that pandas numbered by itself name no tasks.
+    if set(rows) <= set(columns) and len(set(columns)) == len(columns) and rows != list(range(len(rows))):
+        return scores[[*rows, *(column for column in columns if column not in rows)]]
+    return scores
+
+
+def in_order_of(scores: Any, values: Any) -> Any:
+    """A series in the order of the tasks of a data frame or another series, where both are labelled alike."""
+    if hasattr(values, "loc") and hasattr(scores, "loc"):
+        tasks = list(_by_labels(scores).keys())
+        if len(values) == len(tasks) and set(values.index) == set(tasks):
+            return values.loc[tasks]
+    return values
+
+
 def per_task_values(values: Numbers, name: str, tasks: int, *, gaps: bool = False) -> Array:
     array = vector(values, (name,), gaps=gaps)
     if len(array) != tasks:
@@ -124,10 +163,10 @@ def per_task_values(values: Numbers, name: str, tasks: int, *, gaps: bool = Fals
 
 
 def positive(array: Array, name: str, *, zero: bool = False) -> Array:
-    for i in np.flatnonzero(array < 0 if zero else array <= 0)[:1]:
+    if (i := first(array < 0 if zero else array <= 0)) is not None:
         if zero:
-            raise bad((name, int(i)), f"{array[i]:g} is negative.", "Write an amount of zero or more.")
-        raise bad((name, int(i)), f"{array[i]:g} cannot be a divisor or weight here.", "Write a number above zero.")
+            raise bad((name, i), f"{array[i]:g} is negative.", "Write an amount of zero or more.")
+        raise bad((name, i), f"{array[i]:g} cannot be a divisor or weight here.", "Write a number above zero.")
     return array
 
 
@@ -135,7 +174,7 @@ def cells(array: Array, rows: Any, columns: Any) -> Array:
     """The cells at these indices, all of which must have been measured."""
     rows, columns = np.broadcast_arrays(rows, columns)
     found: Array = array[rows, columns]
-    for k in np.flatnonzero(np.isnan(found))[:1]:
+    if (k := first(np.isnan(found))) is not None:
         raise undefined(f"Task {columns[k] + 1} was not measured after step {rows[k] + 1}.")
     return found
 
@@ -152,7 +191,9 @@ def without_future(array: Array) -> Array:
 
 def _plain(values: Any) -> Any:
     """Tensors and data frames become arrays. What a mask hides was not measured."""
-    if isinstance(values, np.ndarray) and type(values) is not np.ndarray:
+    if hasattr(values, "isna"):
+        return values.astype(object).where(~values.isna(), None).to_numpy().tolist()
+    if hasattr(values, "detach") or (isinstance(values, np.ndarray) and type(values) is not np.ndarray):
         return values.tolist()
     return np.asarray(values) if hasattr(values, "__array__") else values
 

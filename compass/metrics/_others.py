@@ -7,7 +7,18 @@ import math
 import numpy as np
 
 from compass._base.errors import show
-from compass.metrics._checks import Array, Matrix, Numbers, bad, is_list, number, per_task_values, positive, vector
+from compass.metrics._checks import (
+    Array,
+    Matrix,
+    Numbers,
+    bad,
+    first,
+    is_list,
+    number,
+    per_task_values,
+    positive,
+    vector,
+)
 
 
 def lca(learning_curves: Matrix) -> float:
@@ -33,9 +44,9 @@ def codelength(classes: int, probabilities: Numbers) -> float:
     """
     count = _count(classes, "classes")
     array = vector(probabilities, ("probabilities",), empty=True)
-    for i in np.flatnonzero((array <= 0) | (array > 1))[:1]:
+    if (i := first((array <= 0) | (array > 1))) is not None:
         fix = "Give probabilities above 0 and up to 1, not percent or logarithms."
-        raise bad(("probabilities", int(i)), f"{array[i]:g} is not a probability that has a codelength.", fix)
+        raise bad(("probabilities", i), f"{array[i]:g} is not a probability that has a codelength.", fix)
     return math.log2(count) - float(np.log2(array).sum())
 
 

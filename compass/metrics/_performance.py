@@ -12,10 +12,12 @@ from compass.metrics._checks import (
     Numbers,
     bad,
     cells,
+    in_order_of,
     number,
     per_task_values,
     positive,
     square,
+    undefined,
     until,
 )
 
@@ -26,28 +28,34 @@ def average_performance(scores: Matrix, *, per_task: Literal[False] = False, ste
 def average_performance(scores: Matrix, *, per_task: Literal[True], step: int | None = None) -> Array: ...
 def average_performance(scores: Matrix, *, per_task: bool = False, step: int | None = None) -> float | Array:
     """The mean of the last row of the (T, T) matrix; `per_task` gives that row. Mundt et al. 2022, eq. 1."""
-    array = until(square(scores), step)
+    array = until(square(scores, step), step)
     last = cells(array, len(array) - 1, np.arange(len(array)))
     return last if per_task else float(last.mean())
+
+
+def last_performance(scores: Matrix, test_sizes: Numbers | None = None, *, step: int | None = None) -> float:
+    """The score on all data seen after the last step: the last row, weighted by `test_sizes` of shape (T,)."""
+    last = len(until(square(scores, step), step)) - 1
+    return float(on_seen(scores, test_sizes, step, first=last)[0])
 
 
 def average_incremental_performance(
     scores: Matrix, test_sizes: Numbers | None = None, *, step: int | None = None
 ) -> float:
     """The mean, over all steps, of the score on the tasks seen by then, weighted by `test_sizes` of shape (T,)."""
-    return float(_on_seen(scores, test_sizes, step, first=0).mean())
+    return float(on_seen(scores, test_sizes, step, first=0).mean())
 
 
 def omega_base(scores: Matrix, ideal: float, *, step: int | None = None) -> float:
     """The first task's mean score from step 2 on, over the offline model's. Mundt et al. 2022, eq. 2."""
     divisor = ideal_score(ideal)
-    array = until(square(scores), step, least=2)
+    array = until(square(scores, step), step, least=2)
     return float(cells(array, np.arange(1, len(array)), 0).mean()) / divisor
 
 
 def omega_new(scores: Matrix, *, step: int | None = None) -> float:
     """The newest task's mean score from step 2 on. Mundt et al. 2022, eq. 3."""
-    array = until(square(scores), step, least=2)
+    array = until(square(scores, step), step, least=2)
     later = np.arange(1, len(array))
     return float(cells(array, later, later).mean())
 
@@ -55,7 +63,21 @@ def omega_new(scores: Matrix, *, step: int | None = None) -> float:
 def omega_all(scores: Matrix, ideal: float, test_sizes: Numbers | None = None, *, step: int | None = None) -> float:
     """The mean score on all tasks seen, from step 2 on, over `ideal`. Mundt et al. 2022, eq. 4."""
     divisor = ideal_score(ideal)
-    return float(_on_seen(scores, test_sizes, step, first=1).mean()) / divisor
+    return float(on_seen(scores, test_sizes, step, first=1).mean()) / divisor
+
+
+def curve_end(curve: Array) -> float:
+    return float(curve[-1])
+
+
+def curve_mean(curve: Array) -> float:
+    return float(curve.mean())
+
+
+def curve_omega(curve: Array, ideal: float) -> float:
+    if len(curve) < 2:
+        raise undefined("It needs at least two tasks.")
+    return float(curve[1:].mean()) / ideal_score(ideal)
 
 
 def ideal_score(ideal: float) -> float:
@@ -65,11 +87,12 @@ def ideal_score(ideal: float) -> float:
     return value
 
 
-def _on_seen(scores: Matrix, test_sizes: Numbers | None, step: int | None, *, first: int) -> Array:
-    array = square(scores)
+def on_seen(scores: Matrix, test_sizes: Numbers | None, step: int | None, *, first: int) -> Array:
+    """The score on all data seen, after each step from the index `first` on."""
+    array = square(scores, step)
     weights = np.ones(len(array))
     if test_sizes is not None:
-        weights = positive(per_task_values(test_sizes, "test_sizes", len(array)), "test_sizes")
+        weights = positive(per_task_values(in_order_of(scores, test_sizes), "test_sizes", len(array)), "test_sizes")
     steps = range(first, len(until(array, step, least=first + 1)))
     sums = [(cells(array, t, np.arange(t + 1)) * weights[: t + 1]).sum() for t in steps]
     return np.asarray(sums / weights.cumsum()[steps.start : steps.stop], dtype=np.float64)

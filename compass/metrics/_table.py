@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from compass.metrics import _changes, _others, _performance
 
@@ -15,7 +15,7 @@ class Metric:
     heading: str
     """For a narrow column. An underscore starts a subscript."""
     inputs: tuple[str, ...]
-    fills: str
+    fills: str | None
     meaning: str
     source: str
     unit: Literal["score", "", "bits"] = "score"
@@ -23,6 +23,20 @@ class Metric:
     """The optional arguments that it takes from the results."""
     first_task: int | None = None
     """The index of the first task of its per-task form, if it has one."""
+    better: Literal["higher", "lower", "like the scores"] | None = "higher"
+    """Changes flip their sign for losses, so only averages of scores follow the scores' direction."""
+    needs: Literal["matrix", "final", "held out"] = "matrix"
+    """What a run must hold. A matrix holds the final scores too."""
+    of_curve: Callable[..., float] | None = None
+    """The same from a run's curve and the other inputs, for a run that has no matrix."""
+    prefers_curve: bool = False
+    """Whether a curve that the file records goes before the matrix too."""
+    parts: tuple[str, ...] = ()
+    """Its arguments, where they stand in one object under its own name."""
+    usually_equals: str = ""
+    """A metric beside which it is shown only where the two differ."""
+    task_heading: str = ""
+    """The heading of its per-task form, if that has its own."""
 
     @property
     def name(self) -> str:
@@ -31,30 +45,35 @@ class Metric:
 
 _SIGNED = ("higher_is_better",)
 _SIZES = ("test_sizes",)
+_LIKE: Final = "like the scores"
 
 # fmt: off
 _ROWS = (
     Metric(_performance.average_performance, "AP", ("scores",), "per_task_metric",
            "average performance after the last task",
-           "Mundt et al. 2022, eq. 1", first_task=0),
+           "Mundt et al. 2022, eq. 1", first_task=0, better=_LIKE, needs="final", task_heading="Final"),
+    Metric(_performance.last_performance, "Last", ("scores",), "per_task_metric",
+           "score on all data seen, after the last task",
+           "", options=_SIZES, better=_LIKE, needs="final", of_curve=_performance.curve_end, prefers_curve=True,
+           usually_equals="average_performance"),
     Metric(_performance.average_incremental_performance, "AIP", ("scores",), "per_task_metric",
            "average incremental performance, on the tasks seen at each step",
-           "", options=_SIZES),
+           "", options=_SIZES, better=_LIKE, of_curve=_performance.curve_mean, prefers_curve=True),
     Metric(_performance.omega_base, "Ω_base", ("scores", "ideal"), "per_task_metric",
            "first task, relative to the offline model",
-           "Mundt et al. 2022, eq. 2", unit=""),
+           "Mundt et al. 2022, eq. 2", unit="", better=_LIKE),
     Metric(_performance.omega_new, "Ω_new", ("scores",), "per_task_metric",
            "newest task",
-           "Mundt et al. 2022, eq. 3"),
+           "Mundt et al. 2022, eq. 3", better=_LIKE),
     Metric(_performance.omega_all, "Ω_all", ("scores", "ideal"), "per_task_metric",
            "all tasks seen, relative to the offline model",
-           "Mundt et al. 2022, eq. 4", unit="", options=_SIZES),
+           "Mundt et al. 2022, eq. 4", unit="", options=_SIZES, better=_LIKE, of_curve=_performance.curve_omega),
     Metric(_changes.forgetting, "F", ("scores",), "forgetting",
            "forgetting from the best earlier score",
-           "Mundt et al. 2022, eq. 5–6", options=(*_SIGNED, "padding"), first_task=0),
+           "Mundt et al. 2022, eq. 5–6", options=(*_SIGNED, "padding"), first_task=0, better="lower"),
     Metric(_changes.forgetting_rate, "FR", ("scores",), "forgetting",
            "forgetting rate, from the best since the task's training",
-           "Chen et al. 2026", options=_SIGNED, first_task=0),
+           "Chen et al. 2026", options=_SIGNED, first_task=0, better="lower"),
     Metric(_changes.backward_transfer, "BWT", ("scores",), "backward_transfer",
            "backward transfer",
            "Mundt et al. 2022, eq. 12–13", options=_SIGNED, first_task=0),
@@ -64,15 +83,18 @@ _ROWS = (
     Metric(_changes.forward_transfer_rate, "FTR", ("scores", "single_task"), "forward_transfer",
            "forward transfer rate, against training each task alone",
            "Chen et al. 2026, FWT", options=_SIGNED, first_task=1),
+    Metric(_changes.held_out_change, "ΔHeld-out", ("scores", "untrained"), None,
+           "change on the tasks that were never trained",
+           "", options=_SIGNED, needs="held out"),
     Metric(_others.lca, "LCA", ("learning_curves",), "forward_transfer",
            "learning curve area",
-           "Mundt et al. 2022, eq. 9–10", unit=""),
+           "Mundt et al. 2022, eq. 9–10", unit="", better=_LIKE),
     Metric(_others.codelength, "CL", ("codelength",), "forward_transfer",
            "online codelength",
-           "Mundt et al. 2022, eq. 11", unit="bits"),
+           "Mundt et al. 2022, eq. 11", unit="bits", better="lower", parts=("classes", "probabilities")),
     Metric(_others.openness, "Open", ("openness",), "openness",
            "openness",
-           "Mundt et al. 2022, eq. 14", unit=""),
+           "Mundt et al. 2022, eq. 14", unit="", better=None, parts=("train", "test", "target")),
     Metric(_others.model_size_efficiency, "MS", ("parameters",), "parameters",
            "model size efficiency",
            "Mundt et al. 2022, eq. 15", unit=""),

@@ -65,3 +65,16 @@ def text_of(pdf):
 
 def squeezed(text):
     return "".join(unicodedata.normalize("NFKC", text).split())
+
+
+def pdflatex(preamble, body):
+    """The log of doc.tex, which must have no error."""
+    log = log_of(f"{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}\n")
+    assert not re.search("^! ", log, re.M), log[-2000:]
+    return log
+
+
+PLAIN = [
+    *("er_ace", "ER 10% buffer", "Smith & Lee", "C#", "L^2P", "~5M", "a|b", "<1k", "{x}", "$5 to $10"),
+    *('"Ours" and "all"', "ratio 1:2; why?", "Müller", "Łukasz", "Dąbrowski", "β-VAE", "a--b ,,c <<d>> !`e 'f'"),
+]

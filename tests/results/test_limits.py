@@ -11,15 +11,15 @@ import zipfile
 import numpy as np
 import pytest
 
-from compass._api.metrics import FORMATS, describe_results, metrics_table, plot_scene
 from compass._base import limits
 from compass._base.errors import CompassError
 from compass._base.notices import collect
-from compass._readers.results import runs, source
-from tests.results import samples
-from tests.results.support import cells, command, read, refusal
-from tests.results.test_frameworks import WITH_BASELINE
-from tests.results.test_tables import SET_ASIDE, SILENT, saved
+from compass._build.loading import read_with_result_files
+from compass._build.metrics_outputs import TABLE_FORMATS, metrics_table, plot_scene
+from tests.helpers import cli, samples
+from tests.helpers.results import cells, read, refusal
+from tests.helpers.samples import WITH_BASELINE
+from tests.helpers.saved_tables import SET_ASIDE, SILENT, saved
 
 HUGE = 10**12
 
@@ -34,7 +34,7 @@ def archive(shape, size=0):
 
 
 TOO_LARGE = {
-    "long table": f"step,task,score\n1,{HUGE},0.5\n",
+    "long table": "step,task,score\n" + "".join(f"1,{task},0.5\n" for task in range(3000)),
     "avalanche csv": f"{samples.AVALANCHE_HEADER}0,{HUGE},0.5,1,0\n",
     "avalanche log": samples.avalanche_training(HUGE),
     "avalanche dict": json.dumps({f"Top1_Acc_Exp/eval_phase/test_stream/Exp{HUGE}": [[1], [0.5]]}),
@@ -63,8 +63,8 @@ def test_a_file_over_the_limit_is_refused_by_its_size(tmp_path, monkeypatch):
 
 
 def test_many_large_and_empty_runs_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(runs, "CELLS", 100_000)
-    assert "cells in all" in refusal(tmp_path, "run,step,task,score\n" + "".join(f"{k},1,2000,1\n" for k in range(99)))
+    monkeypatch.setattr(limits, "CELLS", 100_000)
+    assert "cells in all" in refusal(tmp_path, "step,task,score\n" + "".join(f"{k},{k},1\n" for k in range(999)))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
@@ -72,25 +72,14 @@ def test_the_largest_matrix_is_read_under_a_cap_of_2_gb(tmp_path):
     import resource
 
     (tmp_path / "r.npy").write_bytes(saved(np.save, np.full((2000, 2000), 0.5, dtype=np.float16)))
-    done = command(
-        tmp_path,
+    done = cli(
+        "metrics",
         "r.npy",
         "--format",
         "json",
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2),
     )
     assert json.loads(done.stdout)["entries"][0]["metrics"]["average_performance"]["value"] == 0.5
-
-
-@pytest.mark.parametrize("is_terminal", [True, False])
-def test_a_slow_read_shows_progress_only_on_a_terminal_and_clears_it(tmp_path, monkeypatch, is_terminal):
-    screen = io.StringIO()
-    screen.isatty = lambda: is_terminal
-    monkeypatch.setattr(sys, "stderr", screen)
-    monkeypatch.setattr(source, "PROGRESS_AFTER_SECONDS", 0)
-    read(tmp_path, samples.avalanche_log(samples.LOWER) + "Epoch 1 ended.\n" * 50_000)
-    shown = screen.getvalue()
-    assert ("Reading" in shown and "%" in shown and shown.endswith(" \r")) if is_terminal else shown == ""
 
 
 SEEDS = [
@@ -128,12 +117,12 @@ def test_a_damaged_file_gives_finite_results_or_our_error(tmp_path, seed):
         path.write_bytes(data)
         with collect():
             try:
-                description = describe_results(path)
+                description = read_with_result_files([path], {})
             except CompassError as raised:
                 assert all(problem.fix and problem.place.file for problem in raised.problems), data
                 continue
             results += 1
-            for form in FORMATS:
+            for form in TABLE_FORMATS:
                 assert not {"nan", "NaN", "inf"} & set(
                     metrics_table(description, form, per_task=True).replace(",", " ").split()
                 ), data

@@ -1,0 +1,41 @@
+"""The jobs of the commands that write outputs, and the means to check and to repeat them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from compass._build.jobs import STANDARD_OUTPUT, Done, Job, MetricsJob, RenderJob
+from compass._build.loading import is_bare, read_inputs
+
+if TYPE_CHECKING:
+    from threading import Event
+
+    from compass._build.hook import Hook
+
+__all__ = ["STANDARD_OUTPUT", "Done", "Job", "MetricsJob", "RenderJob", "changes", "hook", "is_bare", "validate"]
+
+
+def validate(inputs: Sequence[str], definition: str | None, raw_tex: bool) -> int:
+    """Report every problem that a build would, and return the number of entries."""
+    from compass._build.rendering import print_citations
+    from compass._layout.compass.figure import layout
+
+    description = read_inputs(inputs, definition=definition, raw_tex=raw_tex)
+    if description.options.bib:
+        print_citations(description, description.options.bib)
+    layout(description, description.options)  # For its warnings.
+    return len(description.methods)
+
+
+def hook(stated: Sequence[Job], mains: Sequence[Path]) -> Hook:
+    from compass._build.hook import Hook
+
+    return Hook(stated, mains)
+
+
+def changes(sources: Callable[[], Iterable[Path]], stop: Event | None = None) -> Iterator[None]:
+    from compass._build import watch
+
+    return watch.changes(sources, stop)

@@ -1,0 +1,50 @@
+"""A description's methods as `Entry` objects, and back without loss."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from compass._api.entry import Entry
+from compass._description.write_description import entry_results, header_json
+from compass._model.method import Description, Method
+
+
+class _DrawnLabel(str):
+    """The readable label of a method that was loaded.
+
+    An entry shows what is drawn, but mathematics in a label, the results and the definition are only in what
+    was written. The label carries that along, so that it survives `dataclasses.replace` and stays out of the fields.
+    """
+
+    drawn: Mapping[str, Any]
+    written: Mapping[str, Any]
+    header: Mapping[str, Any]
+
+
+def drawn_entry(method: Method, description: Description) -> Entry:
+    word = description.definition.level_word
+    label = _DrawnLabel(method.label.text)
+    entry = Entry(
+        label,
+        cite=[key for citation in method.label.citations for key in citation.keys] or None,
+        color=method.color,
+        inner_level={key: word(value) for key, value in method.levels.items()},
+        outer_level=dict(method.marks),
+    )
+    label.drawn = deepcopy({key: value for key, value in vars(entry).items() if key != "label"})
+    label.written = {**method.source, "results": entry_results(method, Path())}
+    label.header = header_json(description, Path())
+    return entry
+
+
+def entry_json(entry: Entry) -> dict[str, Any]:
+    """One entry, or a description of one for an entry that `drawn_entry` made."""
+    stated = {key: value for key, value in vars(entry).items() if value is not None}
+    if not isinstance(label := entry.label, _DrawnLabel):
+        return stated
+    changed = {key: getattr(entry, key) for key, value in label.drawn.items() if getattr(entry, key) != value}
+    written = {**label.written, **changed}
+    return {**label.header, "entries": [{key: value for key, value in written.items() if value is not None}]}

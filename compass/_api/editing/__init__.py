@@ -1,0 +1,1 @@
+"""The operations behind the editor's routes."""

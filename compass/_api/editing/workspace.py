@@ -1,0 +1,176 @@
+"""The file that is being edited, and the only way from the page to the disk."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from compass._base import limits
+from compass._base.errors import Locator, Place, error, show
+from compass._base.json_text import json_text
+from compass._base.notices import CompassWarning, collect, repeat
+from compass._base.reading import decode, read_bytes, read_limited, shown
+from compass._base.writing import write_all
+from compass._build.dependencies import stamp
+from compass._build.loading import evaluate, read_inputs
+from compass._description.definition import read_definition
+from compass._description.document import Document, parse_document
+from compass._description.parse import canonical, top_level
+from compass._description.write_description import relative
+from compass._model.definition import DEFAULT
+from compass._model.method import Description
+from compass._model.results import Results
+from compass._results.files import sources
+from compass._results.spec import patterns
+
+_CACHED = 64
+
+
+class ChangedOnDisk(Exception):
+    """The file is no longer what the page started from."""
+
+
+def sent_description(stream: IO[bytes]) -> Any:
+    """The JSON that the page sent."""
+    body = read_limited(stream, limits.DESCRIPTION_BYTES, "description")
+    return parse_document(decode(body, "description"), None, Path()).data
+
+
+class Workspace:
+    def __init__(self, path: Path | None, definition: str | None, raw_tex: bool) -> None:
+        if path and not path.exists() and path.suffix.lower() != ".json":
+            raise error("The editor saves a description, which is JSON.", "End the name in .json.", Place(str(path)))
+        self.path, self.raw_tex = path, raw_tex
+        self.folder = path.parent if path else Path()
+        self._forced = read_definition(definition, raw_tex=raw_tex) if definition else None
+        self._saving = threading.Lock()
+        self._evaluations: dict[str, tuple[Results, list[CompassWarning]]] = {}
+        self._patterns: set[str] = set()
+        self._bibs: set[Path | None] = {None}
+        self._long_numbers: dict[float, int] = {}
+        if not self.folder.is_dir():
+            raise error("There is no such folder.", "Create it first.", Place(shown(self.folder)))
+        self.open()
+
+    def open(self) -> None:
+        """Read the file. What it refers to now is all that the page may refer to."""
+        content = self._content()
+        if self.path and content is not None:
+            document = parse_document(decode(content, shown(self.path)), shown(self.path), self.folder)
+        else:
+            named = (
+                {"definition": relative(self._forced.files[0], self.folder)}
+                if self._forced and self._forced.files
+                else {}
+            )
+            document = Document({"version": 1, **named, "entries": []}, folder=self.folder)
+        description = read_inputs([document], definition=self._forced, raw_tex=self.raw_tex)
+        self.definition, self.base = description.definition, _digest(content)
+        self.data: dict[str, Any] = canonical(document, self.definition)[0]
+        self._patterns |= {p for method in description.methods for p in patterns(method.source.get("results", {}))}
+        self._bibs.add(description.options.bib)
+        self._long_numbers |= {float(n): int(n) for n in re.findall(r"(?<![\d.])-?\d{16,300}(?![\d.])", document.text)}
+
+    def state(self) -> dict[str, Any]:
+        """What the page starts from: the file as it is on disk now."""
+        if self.on_disk() != self.base:
+            self.open()
+        where = str((self.path or Path()).resolve()).encode(errors="replace")
+        return {
+            "file": self.path and self.path.name,
+            "identity": hashlib.sha256(where).hexdigest(),
+            "description": json.loads(json_text(self.data)),  # NaN becomes null, which means the same.
+            "base": self.base,
+        }
+
+    def on_disk(self) -> str:
+        return _digest(self._content())
+
+    def read(self, data: Any) -> Description:
+        """The page's description, checked as the command line would check it."""
+        document = Document(self._exact(data) if self._long_numbers else data, folder=self.folder)
+        if top_level(document, "definition") != self.data.get("definition"):
+            raise error("The editor cannot change the definition.", "Change it in the file, and open that again.")
+        description = read_inputs(
+            [document], definition=self.definition, raw_tex=self.raw_tex, evaluator=self._evaluate
+        )
+        if description.options.bib not in self._bibs:
+            raise error(
+                "The editor reads no .bib file that the description did not name.", "Add it in the file itself."
+            )
+        return description
+
+    def read_upload(self, document: Document) -> Description:
+        """Someone's description, which may refer to no file."""
+        named = top_level(document, "definition")
+        if named not in (None, DEFAULT) and not self.definition.files:
+            raise error(
+                f"This file is for the definition {show(named)}.",
+                "Open it with `cleva-compass edit`.",
+                document.place(("definition",)),
+            )
+        return read_inputs([document], definition=self.definition, raw_tex=self.raw_tex, evaluator=_without_files)
+
+    def save(self, data: Any, base: str) -> None:
+        if self.path is None:
+            raise error("The editor was started without a file.", "Export the description instead.")
+        description = self.read(data)
+        data = canonical(Document(self._exact(data)), self.definition)[0]
+        content = json_text(data).encode()
+        if len(content) > limits.DESCRIPTION_BYTES:
+            raise error(
+                "The description would be over the limit of 10 MB.", "Remove some results, and name their files in it."
+            )
+        with self._saving:
+            if self.on_disk() != base:
+                raise ChangedOnDisk
+            # A file whose content has not changed keeps its own layout.
+            if (base, json_text(self.data).encode()) != (self.base, content) or not base:
+                write_all({self.path: content}, inputs=description.files)
+                self.data, self.base = data, _digest(content)
+
+    def _content(self) -> bytes | None:
+        return read_bytes(self.path, limits.DESCRIPTION_BYTES) if self.path and self.path.exists() else None
+
+    def _exact(self, value: Any) -> Any:
+        """JavaScript rounds integers past 2**53, such as counts of operations. This gives them their digits back."""
+        if isinstance(value, dict):
+            return {key: self._exact(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._exact(item) for item in value]
+        return (
+            self._long_numbers.get(float(value), value)
+            if type(value) in (int, float) and 2**53 <= abs(value) < 1e300
+            else value
+        )
+
+    def _evaluate(self, results: Mapping[str, Any], folder: Path, locate: Locator) -> Results:
+        """Cached, since every click asks again."""
+        if not set(patterns(results)) <= self._patterns:
+            return _without_files(results, folder, locate)
+        key = json.dumps([results, str(locate(())), [(str(path), stamp(path)) for path in sources(results, folder)]])
+        found = self._evaluations.get(key)
+        if found is None:
+            with collect() as messages:
+                evaluation = evaluate(results, folder, locate)
+            if len(self._evaluations) >= _CACHED:
+                self._evaluations.clear()
+            found = self._evaluations[key] = evaluation, messages
+        repeat(found[1])
+        return found[0]
+
+
+def _without_files(results: Mapping[str, Any], folder: Path, locate: Locator) -> Results:
+    if named := patterns(results):
+        message = f"The editor does not read {show(named[0])}, which the opened file did not name."
+        raise error(message, "Remove the path, and drop the result file on the entry.", locate(("scores",)))
+    return evaluate(results, folder, locate)
+
+
+def _digest(content: bytes | None) -> str:
+    return "" if content is None else hashlib.sha256(content).hexdigest()

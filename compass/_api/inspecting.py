@@ -1,0 +1,82 @@
+"""What `inspect` shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from compass._base.errors import CompassError, Place, Problems, printable
+from compass._base.notices import CompassNotice, collect, repeat
+from compass._base.reading import shown
+from compass._build.loading import bare_method, evaluate, is_bare
+from compass._description.definition import read_definition
+from compass._description.parse import parse_inputs
+from compass._model.method import Method
+from compass._results.files import matches
+from compass._results.read_runs import INSPECT
+from compass._results.spec import Scores, parse_scores
+from compass._results.survey import survey
+from compass._tables.inspection import pinned_keys, scores_object, understood
+
+
+def inspect(inputs: Sequence[str], keys: Mapping[str, Any], definition: str | None, raw_tex: bool) -> str:
+    """Each method of these result files and descriptions. A file that cannot be read is described, not refused."""
+    problems, methods = Problems(), []
+    for name in inputs:
+        if is_bare(name):
+            methods.append(bare_method(name, keys, read_definition()))
+        else:
+            methods += parse_inputs([name], problems, definition=definition, raw_tex=raw_tex).methods
+    problems.raise_any()
+    blocks = ([method.label.text, *(f"  {line}".rstrip() for line in _method(method))] for method in methods)
+    return "\n".join("\n".join(map(printable, lines)) + "\n" for lines in blocks)
+
+
+def _method(method: Method) -> Iterator[str]:
+    results = method.source.get("results", {})
+
+    def locate(path: tuple[str | int, ...]) -> Place:
+        return method.locate(("results", *path))
+
+    def scores_of(benchmark: str) -> Scores:
+        return parse_scores({**results, **results.get("benchmarks", {}).get(benchmark, {})}["scores"], locate)
+
+    try:
+        with collect() as said:
+            found = evaluate(results, method.folder, locate)
+    except CompassError as raised:
+        written = [name for name, own in {"": results, **results.get("benchmarks", {})}.items() if "scores" in own]
+        yield from _refused(raised, [scores_of(name) for name in written], method.folder)
+        return
+    repeat(message for message in said if not isinstance(message, CompassNotice))  # The notes stand beside their runs.
+    evaluations = {name: one for name, one in found.benchmarks.items() if one.runs}
+    if not evaluations:
+        yield "It has no scores."
+    for name, one in evaluations.items():
+        lines = list(understood(one))
+        yield from ([f"Benchmark {name}: {lines[0]}", *lines[1:]] if name else lines)
+        if (scores := scores_of(name)).patterns:
+            yield from ("", "This pins the reading:", f"  {scores_object(_file(scores), pinned_keys(one.runs))}")
+
+
+def _refused(raised: CompassError, written: list[Scores], folder: Path) -> Iterator[str]:
+    yield "It cannot be read as it is:"
+    for problem in raised.problems:
+        yield from (
+            f"  {line}" for line in str(replace(problem, fix=problem.fix.split(INSPECT)[0].strip())).split("\n")
+        )
+    blamed = {problem.place.file for problem in raised.problems}
+    for scores in written:
+        paths = [match.path for pattern, _ in scores.patterns for match in matches(pattern, folder)]
+        path = next((path for path in paths if shown(path) in blamed), None)
+        if path and path.is_file():
+            there = survey(path, scores.reading)
+            yield from ("", f"In {shown(path)}:", *(f"  {line}" for line in there.lines))
+            yield from ("", "To start from:", f"  {scores_object(_file(scores), there.keys)}")
+
+
+def _file(scores: Scores) -> dict[str, Any]:
+    names = [pattern for pattern, _ in scores.patterns]
+    return {"file": names[0] if len(names) == 1 else names}

@@ -1,0 +1,123 @@
+"""From a description to the bytes of its outputs."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from compass._base.errors import Problems
+from compass._base.notices import notice
+from compass._base.writing import is_current, write_all
+from compass._description.filled.write_record import with_record
+from compass._layout.compass.figure import layout
+from compass._layout.compass.sheet import sheet
+from compass._layout.scene import Scene
+from compass._model.method import Description
+from compass._model.options import Options
+from compass._model.venues import VENUES
+from compass._render import tikz
+from compass._render.export import DEFAULT_DPI, scene_bytes, suffix_of
+
+
+@dataclass
+class Rendering:
+    """One description with one set of options. What several outputs share is worked out once."""
+
+    description: Description
+    given: Options = field(default_factory=Options)
+    standalone: bool = False
+    template: Path | None = None
+    dpi: float = DEFAULT_DPI
+    used: list[Path] = field(default_factory=list)
+    """The template files that were read."""
+
+    @property
+    def options(self) -> Options:
+        return self.given.over(self.description.options)
+
+    @cached_property
+    def printed(self) -> Description:
+        """The description with its citations as text, for outputs that BibTeX never sees."""
+        return print_citations(self.description, self.options.bib)
+
+    @cached_property
+    def scene(self) -> Scene:
+        return sheet(layout(self.printed, self.options))[0]
+
+    def tex(self) -> str:
+        options = self.options
+        if self.given.bib and not self.standalone:
+            _ = self.printed  # Only to check the file and the keys.
+        figure = layout(self.printed if self.standalone else self.description, options)
+        if options.venue and VENUES[options.venue].advice and not self.standalone:
+            notice(VENUES[options.venue].advice)
+        body = with_record(tikz.figure_tikz(figure, self.template, self.used), self.description, options)
+        return tikz.HEADER + (tikz.standalone(body, figure) if self.standalone else body)
+
+    def data(self, suffixes: Sequence[str]) -> list[bytes]:
+        if ".tex" not in suffixes and (self.template or self.standalone):
+            notice("A template and --standalone apply to .tex only, and no output is one.")
+        problems, made = Problems(), []
+        for suffix in suffixes:
+            with problems.gather():
+                made.append(self.tex().encode() if suffix == ".tex" else scene_bytes(self.scene, suffix, dpi=self.dpi))
+        problems.raise_any()
+        announce_automatic_marks(self.description)
+        return made
+
+    def save(self, paths: Sequence[Path], *, force: bool = False) -> list[Path]:
+        """Write all outputs or none, and return those that changed."""
+        outputs = dict(zip(paths, self.data(suffixes_of(paths)), strict=True))
+        return write_all(
+            outputs, inputs=[*self.description.files, *self.used, *filter(None, [self.options.bib])], force=force
+        )
+
+    def stale(self, paths: Sequence[Path]) -> list[Path]:
+        return [
+            path for path, data in zip(paths, self.data(suffixes_of(paths)), strict=True) if not is_current(path, data)
+        ]
+
+
+def suffixes_of(paths: Iterable[Path]) -> list[str]:
+    problems, suffixes = Problems(), []
+    for path in paths:
+        with problems.gather():
+            suffixes.append(suffix_of(path))
+    problems.raise_any()
+    return suffixes
+
+
+def print_citations(description: Description, bib: Path | None) -> Description:
+    if bib is None:
+        if keys := [key for m in description.methods for citation in m.label.citations for key in citation.keys]:
+            listed = ", ".join(dict.fromkeys(keys))
+            notice(f"The citations ({listed}) are left out. To print them, name a .bib file with --bib.")
+        bare = (replace(m, label=m.label.with_citations(lambda _: "")) for m in description.methods)
+        return replace(description, methods=tuple(bare))
+    from compass._description.bibliography import Bibliography
+
+    bibliography, problems, methods = Bibliography(bib), Problems(), []
+    for method in description.methods:
+        with problems.gather(lambda: method.place):  # noqa: B023 (called within this round)
+            methods.append(replace(method, label=method.label.with_citations(bibliography.words)))
+    problems.raise_any()
+    return replace(description, methods=tuple(methods))
+
+
+def announce_automatic_marks(description: Description) -> None:
+    """A mark claims that the paper reports a measure, so the author must know of each one made for them."""
+    for method in description.methods:
+        if method.automatic:
+            file = method.place.file
+            table = (
+                f"cleva-compass metrics {shlex.quote(file.replace('<stdin>', '-'))} --format latex"
+                if file
+                else 'Compass.table("latex")'
+            )
+            notice(
+                f'"{method.label.text}": marked from the results: {", ".join(method.automatic)}. '
+                f"The paper should report them; for their table, run: {table}"
+            )

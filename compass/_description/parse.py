@@ -1,0 +1,191 @@
+"""Parses and merges descriptions: files, standard input, dicts and catalogue names. No result file is opened."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from compass._base import limits
+from compass._base.errors import CompassError, Place, Problem, Problems, error, show, suggest
+from compass._base.reading import decode, read_limited
+from compass._description import catalogue
+from compass._description.definition import read_definition
+from compass._description.document import Document, from_python, parse_document, read_document
+from compass._description.entry import read_entry
+from compass._description.validation import Fault, validate
+from compass._model.definition import DEFAULT, Definition, Item, normal
+from compass._model.method import Description, Method
+from compass._model.options import Options, length
+from compass._model.schema import VERSION, description_schema
+
+Input = str | os.PathLike[str] | Mapping[str, Any] | Document
+STDIN = "<stdin>"
+
+
+def parse_inputs(
+    inputs: Iterable[Input],
+    problems: Problems,
+    *,
+    definition: str | os.PathLike[str] | Definition | None = None,
+    raw_tex: bool = False,
+    counts: list[int] | None = None,
+) -> Description:
+    """Merge the inputs in order, as far as they are sound; `problems` gets their faults.
+
+    `definition` overrides what they name, and `counts` gets each input's number of methods.
+    """
+    files = []
+    if definition is not None and not isinstance(definition, Definition):
+        definition = read_definition(definition, raw_tex=raw_tex)
+    sources = list(inputs)
+    opened: dict[int, tuple[Document, Definition | None]] = {}
+    for index, source in enumerate(sources):
+        with problems.gather():
+            document, portable = open_input(source)
+            files += [Path(source)] if isinstance(source, str | os.PathLike) and is_file(source) else []
+            _check_version(document)
+            opened[index] = document, definition or _named_definition(document, portable, raw_tex)
+    common = _common_definition(list(opened.values()), problems) or definition or read_definition()
+
+    found: list[list[Method]] = [[] for _ in sources]
+    options = Options()
+    for index, (document, own) in opened.items():
+        with problems.gather():
+            found[index], stored = _read(document, own or common, raw_tex, problems)
+            options = replace(options.over(stored), width=options.width or stored.width)
+    methods = tuple(method for own_methods in found for method in own_methods)
+    if counts is not None:
+        counts += map(len, found)
+    if len(methods) > limits.ENTRIES:
+        raise error(f"The inputs have {len(methods):,} entries; the limit is {limits.ENTRIES:,}.", "Use fewer.")
+    return Description(common, methods, options, (*files, *common.files))
+
+
+def is_file(source: str | os.PathLike[str]) -> bool:
+    """A file goes before a catalogue name. Pipes count, folders do not."""
+    return source != "-" and os.path.exists(source) and not os.path.isdir(source)  # noqa: PTH110, PTH112
+
+
+def open_input(source: Input) -> tuple[Document, bool]:
+    """The document, and whether it takes on the other inputs' definition when it names none."""
+    if isinstance(source, Document):
+        return source, False
+    if isinstance(source, Mapping):
+        whole = any(normal(str(key)) in ("entries", "figure", "version", "definition") for key in source)
+        return from_python(source if whole else {"entries": [source]}), not whole
+    if not isinstance(source, str | os.PathLike):
+        raise error(f"{show(source)} is no input.", "Give a path, a catalogue name, a dict or a compass.Entry.")
+    if source == "-":
+        data = read_limited(sys.stdin.buffer, limits.DESCRIPTION_BYTES, STDIN)
+        return parse_document(decode(data, STDIN), STDIN, Path()), False
+    if isinstance(source, str) and not is_file(source) and not any(sign in source for sign in "/\\"):
+        if listing := catalogue.find(source):
+            return Document({"entries": [listing.entry]}, listing.key), True
+        if "." not in source and not os.path.isdir(source):  # noqa: PTH112
+            raise error(
+                "This is neither a file nor a catalogue method.", suggest(source, catalogue.everything()), Place(source)
+            )
+    return read_document(Path(source)), False
+
+
+def top_level(document: Document, key: str) -> Any:
+    """A top-level value, however its key is spelled, before validation."""
+    items = document.data.items() if isinstance(document.data, dict) else ()
+    return next((value for spelled, value in items if normal(spelled) == key), None)
+
+
+def _check_version(document: Document) -> None:
+    version = top_level(document, "version")
+    if type(version) in (int, float) and version > VERSION:
+        message = f"The file has format version {version}, and this release reads version {VERSION}."
+        raise error(message, "Upgrade cleva-compass.", document.place(("version",)))
+    if top_level(document, "entries") is None:
+        fix = 'A description looks like {"entries": [{"label": "Ours"}]}.'
+        raise error('There is no list of "entries".', fix, document.place(()))
+
+
+def _named_definition(document: Document, portable: bool, raw_tex: bool) -> Definition | None:
+    name = top_level(document, "definition")
+    if not isinstance(name, str):
+        return None if portable else read_definition(DEFAULT)
+    problems = Problems()
+    with problems.gather(partial(document.place, ("definition",))):
+        return read_definition(name, document.folder, raw_tex=raw_tex)
+    raise CompassError(*problems.found)
+
+
+def _common_definition(opened: list[tuple[Document, Definition | None]], problems: Problems) -> Definition | None:
+    named = [(document, definition) for document, definition in opened if definition]
+    for document, definition in named[1:]:
+        if definition != named[0][1]:
+            problems.add(
+                f"Its definition, {definition.name}, differs from {named[0][1].name}, that of "
+                f"{named[0][0].name or 'the first input'}.",
+                "Merge only inputs of one definition, or name one for all with --definition.",
+                document.place(("definition",)),
+            )
+    return named[0][1] if named else None
+
+
+def _read(
+    document: Document, definition: Definition, raw_tex: bool, problems: Problems
+) -> tuple[list[Method], Options]:
+    data, faults = canonical(document, definition)
+    entries = data["entries"] if isinstance(data["entries"], list) else []
+    _refuse_foreign_axes(entries, document, definition)
+    problems.found += [_with_synced_hint(fault, data) for fault in faults]
+    broken = {path[:3] for path, _ in faults}
+    methods = []
+    for index, entry in enumerate(entries):
+        if isinstance(entry, dict):
+            # The sound parts of a faulty entry are still read, so that all errors come at once.
+            sound = {key: value for key, value in entry.items() if ("entries", index, key) not in broken}
+            methods.append(read_entry(sound, index, document, definition, raw_tex, problems))
+    figure = data["figure"] if isinstance(data.get("figure"), dict) else {}
+    figure = {key: value for key, value in figure.items() if ("figure", key) not in broken}
+    if "width" in figure:
+        with problems.gather(partial(document.place, ("figure", "width"))):
+            length(figure["width"])
+    bib = document.folder / figure["bib"] if "bib" in figure else None
+    return methods, Options(**{**figure, "bib": bib, "per_compass": int(figure.get("per_compass", 0)) or None})
+
+
+def canonical(document: Document, definition: Definition) -> tuple[Any, list[Fault]]:
+    """The description in canonical spellings, and what the schema finds wrong with it."""
+    measures = _aliases(definition.measures)
+    aliases = {"inner_level": _aliases(definition.axes), "outer_level": measures, "results": measures}
+    return validate(document, description_schema(definition), {**aliases, "": _aliases(definition.levels)})
+
+
+def _aliases(items: tuple[Item, ...]) -> dict[str, str]:
+    return {normal(alias): item.key for item in items for alias in item.aliases}
+
+
+def _refuse_foreign_axes(entries: list[Any], document: Document, definition: Definition) -> None:
+    stars = [entry.get("inner_level") for entry in entries if isinstance(entry, dict)]
+    keys = list(dict.fromkeys(key for star in stars if isinstance(star, dict) for key in star))[:200]
+    axes = [axis.key for axis in definition.axes]
+    foreign = [key for key in keys if key not in axes and not suggest(key, axes).endswith("?")]
+    if len(foreign) >= 3 and len(foreign) > len(keys) / 2:
+        raise error(
+            f"Most keys under inner_level ({', '.join(map(show, foreign[:3]))}, ...) are no axes of {definition.name}.",
+            'If the file is for another compass, name its definition with --definition or the "definition" key. '
+            f"The axes here are: {', '.join(axes)}.",
+            document.place(("entries",)),
+        )
+
+
+def _with_synced_hint(fault: Fault, data: dict[str, Any]) -> Problem:
+    path, problem = fault
+    if len(path) == 3 and path[::2] == ("entries", "use"):
+        name = data["entries"][path[1]]["use"]
+        if isinstance(name, str) and (listing := catalogue.find(name)) and not listing.bundled:
+            command = f"cleva-compass methods show {listing.key} --format json"
+            fix = f"A co-author will not have it. Copy in what `{command}` prints."
+            return Problem(f"{show(name)} is a synced method, and `use` takes only bundled ones.", fix, problem.place)
+    return problem

@@ -1,0 +1,134 @@
+"""Checks a document against a schema, and words what is wrong."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+
+from compass._base.errors import CompassError, KeyPath, Problem, show, suggest
+from compass._description.document import Document
+from compass._description.labels import refuse_control_characters
+from compass._model.definition import normal
+from compass._model.schema import Schema
+
+Aliases = Mapping[str, Mapping[str, str]]
+"""For the name of an object (or "" for words): further spellings, in normal form, and what they stand for."""
+Fault = tuple[KeyPath, Problem]
+
+_KINDS = {
+    "object": "an object in { }",
+    "array": "a list in [ ]",
+    "string": "text in quotes",
+    "null": "null",
+    "number": "a number",
+    "integer": "a whole number",
+    "boolean": "true or false",
+}
+
+
+def validate(document: Document, schema: Schema, aliases: Aliases | None = None) -> tuple[Any, list[Fault]]:
+    """The data in canonical spellings, and every fault with its path."""
+    speller = _Speller(document, aliases or {})
+    data = speller.canonical(document.data, schema, ())
+    found = dict(speller.faults)
+    for violation in Draft202012Validator(schema).iter_errors(data):
+        for path, message, fix in _explain(violation):
+            found.setdefault(path, (message, fix))
+    return data, [(path, Problem(message, fix, document.place(path))) for path, (message, fix) in found.items()]
+
+
+class _Speller:
+    """Respells keys and words, and notes what a schema cannot see: duplicates, NaN and control characters."""
+
+    def __init__(self, document: Document, aliases: Aliases) -> None:
+        self.document, self.aliases = document, aliases
+        self.faults: dict[KeyPath, tuple[str, str]] = {}
+
+    def canonical(self, value: Any, schema: Schema, path: KeyPath) -> Any:
+        if isinstance(value, dict):
+            return self._object(value, schema, path)
+        if isinstance(value, list) and isinstance(schema.get("items"), dict):
+            if len(value) > schema.get("maxItems", math.inf):
+                self.faults[path] = (f"There are {len(value):,}; the limit is {schema['maxItems']:,}.", "Use fewer.")
+                return []
+            return [self.canonical(item, schema["items"], (*path, index)) for index, item in enumerate(value)]
+        if isinstance(value, float) and not math.isfinite(value) and schema.get("type") == "number":
+            self.faults[path] = (f"{show(value)} is not a finite number.", "Give a number, or leave the key out.")
+        return self._word(value, schema, path) if isinstance(value, str) else value
+
+    def _word(self, value: str, schema: Schema, path: KeyPath) -> str:
+        try:
+            if path[-1:] != ("values",):  # That is the text of a table.
+                refuse_control_characters(value.replace("\n", " ") if path[-1:] == ("description",) else value)
+        except CompassError as raised:
+            self.faults[path] = (raised.problems[0].message, raised.problems[0].fix)
+        words = {normal(word): word for word in _choices(schema) if isinstance(word, str)}
+        spelling = normal(value) if words else ""
+        return words.get(normal(self.aliases.get("", {}).get(spelling, spelling)), words.get(spelling, value))
+
+    def _object(self, value: dict[str, Any], schema: Schema, path: KeyPath) -> dict[str, Any]:
+        properties = schema.get("properties", {})
+        name = "results" if path[-2:-1] == ("benchmarks",) else str(path[-1]) if path else None
+        aliases = self.aliases.get(name, {}) if name else {}
+        known: dict[str, str] = {}
+        result: dict[str, Any] = {}
+        for spelled, item in value.items():
+            key = spelled
+            if key not in properties:
+                known = known or {
+                    **{a: k for a, k in aliases.items() if k in properties},
+                    **{normal(k): k for k in properties},
+                }
+                key = known.get(normal(spelled), spelled)
+            here = (*path, key)
+            if key in result or spelled in getattr(value, "repeated", ()):
+                self.faults[here] = (f"The key {show(key)} is given twice.", "Keep one of them.")
+            if key != spelled or here in self.document.spellings:
+                self.document.spellings[here] = spelled
+            other = schema.get("additionalProperties")
+            result[key] = self.canonical(item, properties.get(key, other if isinstance(other, dict) else {}), here)
+        return result
+
+
+def _choices(schema: Schema) -> list[Any]:
+    return [choice for part in (schema, *schema.get("anyOf", ())) for choice in part.get("enum", ())]
+
+
+def _explain(violation: ValidationError) -> Iterator[tuple[KeyPath, str, str]]:
+    path, value = tuple(violation.absolute_path), violation.instance
+    rule: Any = violation.validator_value
+    schema: Any = violation.schema
+    if violation.validator == "additionalProperties":
+        assert isinstance(value, dict)
+        for key in (key for key in value if key not in schema["properties"]):
+            fix = suggest(key, schema["properties"]) if schema["properties"] else "Remove it."
+            yield (*path, key), f"The key {show(key)} is unknown.", fix
+    elif violation.validator == "required":
+        assert isinstance(value, dict)
+        missing = " and ".join(show(key) for key in rule if key not in value)
+        yield path, f"The key {missing} is missing.", f"Add {missing}."
+    elif violation.validator in ("enum", "anyOf"):
+        yield path, f"{show(value)} is not allowed here.", _choose(value, schema)
+    elif violation.validator == "type":
+        kinds = " or ".join(_KINDS[kind] for kind in ([rule] if isinstance(rule, str) else rule))
+        yield path, f"{show(value)} is of the wrong kind.", f"Give {kinds}."
+    elif violation.validator == "pattern":
+        yield path, f"{show(value)} does not have the right form.", f"Write it like {show(schema['examples'][0])}."
+    elif violation.validator in ("minimum", "maximum", "exclusiveMinimum"):
+        bounds = (("minimum", "from"), ("exclusiveMinimum", "above"), ("maximum", "up to"))
+        wanted = " ".join(f"{word} {schema[bound]:g}" for bound, word in bounds if bound in schema)
+        yield path, f"{show(value)} is off the scale.", f"Give a number {wanted}."
+    else:
+        yield path, f"{show(value)} is not allowed here.", schema.get("description", "See the schema.")
+
+
+def _choose(value: object, schema: Schema) -> str:
+    choices = _choices(schema)
+    if isinstance(value, str) and value.lower() in (show(choice) for choice in choices):
+        return f"Write {value.lower()} without quotes."
+    listed = f"Use one of: {', '.join(map(show, choices))}" + (', or "#RRGGBB".' if "anyOf" in schema else ".")
+    nearest = suggest(value, (c for c in choices if isinstance(c, str))) if isinstance(value, str) else ""
+    return f"{nearest} {listed}" if nearest.endswith("?") else listed

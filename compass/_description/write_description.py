@@ -1,0 +1,72 @@
+"""A description in the current format, as short as it can be without changing the picture."""
+
+from __future__ import annotations
+
+import glob
+import os
+from pathlib import Path
+from typing import Any
+
+from compass._model.definition import Definition
+from compass._model.method import Description, Method
+from compass._model.schema import VERSION
+from compass._results.files import is_pattern
+from compass._results.spec import map_paths
+
+
+def current_json(description: Description, folder: Path) -> dict[str, Any]:
+    """Paths are relative to `folder`."""
+    entries = [short_entry(method, description.definition, folder) for method in description.methods]
+    return header_json(description, folder) | {"entries": entries}
+
+
+def header_json(description: Description, folder: Path) -> dict[str, Any]:
+    """All but the entries."""
+    data: dict[str, Any] = {"version": VERSION}
+    if description.definition.files:
+        data["definition"] = relative(description.definition.files[0], folder)
+    if stored := description.options.stated:
+        data["figure"] = {key: relative(value, folder) if key == "bib" else value for key, value in stored.items()}
+    return data
+
+
+def short_entry(method: Method, definition: Definition, folder: Path) -> dict[str, Any]:
+    source = method.source
+    star = {
+        key: definition.level_word(level)
+        for key, level in method.levels.items()
+        if key in source.get("inner_level", ()) and (level or key in method.listed_levels)
+    }
+    ring = {
+        key: mark
+        for key, (mark, origin) in method.decisions.items()
+        if origin == "author" and (mark or method.defaults[key].origin)
+    }
+    entry = {key: source[key] for key in ("use", "label", "cite", "color") if key in source}
+    entry |= {key: marks for key, marks in (("inner_level", star), ("outer_level", ring)) if marks}
+    if "results" in source:
+        entry["results"] = entry_results(method, folder)
+    return entry
+
+
+def entry_results(method: Method, folder: Path) -> Any:
+    """As they were written, with paths relative to `folder`. None where there are none."""
+    return map_paths(method.source.get("results"), lambda pattern: _rebased(pattern, method.folder, folder))
+
+
+def relative(path: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve())).as_posix()
+    except ValueError:  # Another drive, on Windows.
+        return path.resolve().as_posix()
+
+
+def _rebased(pattern: str, old: Path, new: Path) -> str:
+    if Path(pattern).is_absolute():
+        return pattern
+    if not is_pattern(pattern) or (old / pattern).exists():
+        return relative(old / pattern, new)
+    parts = Path(pattern).parts
+    fixed = next(index for index, part in enumerate(parts) if is_pattern(part))
+    start = relative(old.joinpath(*parts[:fixed], "_"), new).removesuffix("_")
+    return glob.escape(start) + "/".join(parts[fixed:])

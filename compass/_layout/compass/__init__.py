@@ -1,0 +1,1 @@
+"""The geometry of the compass and its legend."""

@@ -1,0 +1,51 @@
+"""The colours and strokes of a compass."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from compass._layout.compass.frame import Frame
+from compass._layout.scene import Layer, Path
+from compass._model.colors import BLACK, WHITE, Color
+
+TRACK = Color("#ECEDF0")
+LIGHT_COLOR = 2.4
+"""Below this contrast with white, the shape inside a slot is black."""
+
+
+@dataclass(frozen=True)
+class Paint:
+    frame: Frame
+    opaque: bool = False
+    strong: bool = False
+    """Lines need a contrast above 4.5:1."""
+
+    def grid(self, name: str, paths: tuple[Path, ...], *, dashed: bool = False) -> Layer:
+        color = Color("#72757C" if self.strong else "#8B8F98")
+        return Layer(name, paths, stroke=color, line_width=self.frame.hairline, dash=1.8 * self.frame.unit * dashed)
+
+    def guides(self, name: str, paths: tuple[Path, ...]) -> Layer:
+        return Layer(name, paths, stroke=Color("#72757C" if self.strong else "#C3C6CD"), line_width=self.frame.hairline)
+
+    def borders(self, name: str, paths: tuple[Path, ...]) -> Layer:
+        return Layer(name, paths, stroke=WHITE, line_width=self.frame.hairline)
+
+    def area(self, name: str, paths: tuple[Path, ...], color: Color) -> Layer:
+        # A tint, not the colour itself: where transparency is lost (dvips), the marks must still stand out.
+        if self.opaque:
+            return Layer(name, paths, fill=color.tint(13))
+        return Layer(name, paths, fill=color.tint(32), opacity=0.4)
+
+    def outline(self, name: str, paths: tuple[Path, ...], color: Color) -> Layer:
+        return Layer(name, paths, stroke=color, line_width=max(0.5, 0.8 * self.frame.unit))
+
+    def halos(self, paths: tuple[Path, ...]) -> Layer:
+        """A white edge keeps a marker's shape apart from the lines that meet it, also in grey."""
+        return Layer("edges of the markers", paths, stroke=WHITE, line_width=max(0.5, 1.1 * self.frame.unit))
+
+    def marks(self, name: str, paths: tuple[Path, ...], color: Color) -> Layer:
+        return Layer(name, paths, fill=color)
+
+
+def glyph_color(color: Color) -> Color:
+    return WHITE if color.contrast >= LIGHT_COLOR else BLACK

@@ -1,0 +1,112 @@
+"""The star: its grid, where each mark sits, and the outline that joins a method's marks."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import count
+
+from compass._layout.compass.frame import Frame, axis_angle
+from compass._layout.geometry import CENTER, Spot, circle, polar, polyline
+from compass._layout.scene import Path, Point
+
+_SHARE_OF_ARC = 0.8  # The rest keeps the marks of neighbouring axes apart.
+_NUDGE = 1.05
+"""On a numeric scale a marker steps aside by this many radii at a time, until it is free."""
+
+
+def hub_radius(frame: Frame) -> float:
+    """Outlines end on a small circle that stands for "no mark", so that they do not pile up in the centre."""
+    return frame.star * min(0.13, 0.3 / frame.definition.top) if frame.definition.levels else 0
+
+
+def hub(frame: Frame) -> tuple[Path, ...]:
+    return (circle(hub_radius(frame)),) if frame.definition.levels else ()
+
+
+def spokes(frame: Frame) -> tuple[Path, ...]:
+    angles = (axis_angle(frame.definition, index) for index in range(len(frame.definition.axes)))
+    return tuple(polyline([polar(hub_radius(frame), angle), polar(frame.star, angle)]) for angle in angles)
+
+
+def grid_line(frame: Frame, value: float) -> Path:
+    definition = frame.definition
+    radius = frame.star * value / definition.top
+    return polyline([polar(radius, axis_angle(definition, i)) for i in range(len(definition.axes))], closed=True)
+
+
+def rim(frame: Frame, axis: int, side: int) -> Point:
+    """Where an outline meets the hub before (-1) or after (1) an axis."""
+    turn = min(360 / len(frame.definition.axes), 35)
+    return polar(hub_radius(frame), axis_angle(frame.definition, axis) + side * turn)
+
+
+def shared_spot(frame: Frame, axis: int, level: float, rank: int, sharing: int) -> Spot:
+    """The place of one of several methods at a named level: side by side, in as few rows as there is room for."""
+    spacing = frame.star / frame.definition.top
+    middle, step = spacing * level, 2 * math.pi / len(frame.definition.axes)
+    outermost = level == frame.definition.top
+
+    def radius_with(rows: int) -> float:
+        columns, arc = math.ceil(sharing / rows), _SHARE_OF_ARC * min(step, 1)
+        depth = 2 * (rows - 1) if outermost else rows - 1  # The outermost rows go inwards, clear of the labels.
+        return min(frame.marker, arc * middle / (2 * columns + arc * (depth + 0.5)), 0.48 * spacing / (depth + 1))
+
+    best = max(radius_with(rows) for rows in (1, 2, 3))
+    rows = next(rows for rows in (1, 2, 3) if radius_with(rows) >= 0.75 * best)
+    radius, columns = radius_with(rows), math.ceil(sharing / rows)
+    row, column = divmod(rank, columns)
+    distance = middle + 2 * radius * ((0 if outermost else (rows - 1) / 2) - row)
+    offset = column - (min(columns, sharing - row * columns) - 1) / 2
+    turn = math.degrees(2 * math.asin(radius / distance)) * offset
+    return Spot(polar(distance, axis_angle(frame.definition, axis) + turn), radius)
+
+
+def scale_marker(frame: Frame) -> float:
+    return min(0.85 * frame.marker, frame.star * 0.45 / len(frame.definition.axes))
+
+
+def spots(frame: Frame, stars: Sequence[Sequence[float]]) -> list[dict[int, Spot]]:
+    """For each method, the place of its mark on each axis that has one. No two markers overlap."""
+    found: list[dict[int, Spot]] = [{} for _ in stars]
+    for method, levels in enumerate(stars):
+        for axis, level in enumerate(levels):
+            if level and frame.definition.levels:
+                sharing = [other for other, star in enumerate(stars) if star[axis] == level]
+                found[method][axis] = shared_spot(frame, axis, level, sharing.index(method), len(sharing))
+            elif level:
+                found[method][axis] = _free_spot(frame, axis, level, [s.at for own in found for s in own.values()])
+    return found
+
+
+def nudge(frame: Frame, axis: int, side: int) -> Point:
+    """A step towards the last (-1) or the next (1) axis. It is parallel to the grid, so the value reads the same."""
+    turn = side * (90 + 180 / len(frame.definition.axes))
+    return polar(_NUDGE * scale_marker(frame), axis_angle(frame.definition, axis) + turn)
+
+
+def _free_spot(frame: Frame, axis: int, value: float, taken: list[Point]) -> Spot:
+    radius, angle = scale_marker(frame), axis_angle(frame.definition, axis)
+    exact = polar(frame.star * value / frame.definition.top, angle)
+    sides = [nudge(frame, axis, side) for side in (1, -1)]
+    tries = ((exact[0] + steps * x, exact[1] + steps * y) for steps in count() for x, y in sides)
+    return Spot(next(at for at in tries if all(math.dist(at, other) >= 2 * radius for other in taken)), radius)
+
+
+def petals(frame: Frame, own: dict[int, Spot]) -> list[Path]:
+    """One outline for each run of neighbouring axes that have marks."""
+    axes = len(frame.definition.axes)
+    if len(own) == axes:
+        return [polyline([own[axis].at for axis in range(axes)], closed=True)]
+    paths = []
+    for first in (axis for axis in own if (axis - 1) % axes not in own):
+        run = [first]
+        while (run[-1] + 1) % axes in own:
+            run.append((run[-1] + 1) % axes)
+        paths.append(polyline([rim(frame, first, -1), *(own[axis].at for axis in run), rim(frame, run[-1], 1)]))
+    return paths
+
+
+def area(petal: Path) -> Path:
+    """What an outline encloses, down to the centre."""
+    return petal if petal.closed else Path(petal.start, (*petal.steps, (CENTER,)), closed=True)

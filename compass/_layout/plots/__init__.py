@@ -1,0 +1,1 @@
+"""The geometry of the plots of scores."""

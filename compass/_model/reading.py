@@ -1,0 +1,54 @@
+"""The keys of `scores` that say how a file is read. The schema, the flags and the editor derive from this one list."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+RESULT_FORMATS = ("table", "long", "gem", "facil", "avalanche", "mammoth", "pycil")
+
+
+def _key(description: str, **schema: Any) -> Any:
+    return field(default=None, metadata={**schema, "description": description})
+
+
+@dataclass(frozen=True)
+class Reading:
+    """None leaves a choice to recognition. Each field's metadata is its JSON Schema."""
+
+    format: str | None = _key("The file's format. Default: recognised from the content.", enum=list(RESULT_FORMATS))
+    rows: str | None = _key("Whether a row is one moment in training (time) or one task.", enum=["time", "tasks"])
+    run: int | None = _key("Which run of the file to read, counting from 1.", type="integer", minimum=1)
+    head: str | None = _key(
+        "Which scores, where a file holds several: PyCIL's CNN or NME, an Avalanche stream, a column, or an array.",
+        type="string",
+    )
+    zeros: str | None = _key(
+        "What a table's upper triangle of exact zeros is. Default: padding.", enum=["padding", "measured"]
+    )
+    tasks: Sequence[str | int] | None = _key(
+        "The trained tasks' names, in the order of training. They are picked by name; other tasks are held out.",
+        type="array",
+        items={"type": ["string", "integer"]},
+    )
+    holds: str | None = _key(
+        "What was measured: each task after each step (matrix), the score on all data seen after each step (curve), "
+        "or each task after the last step (final).",
+        enum=["matrix", "curve", "final"],
+    )
+    first_step: str | None = _key(
+        "Whether the first step is the model before any training, or after training on the first task.",
+        enum=["untrained", "trained"],
+    )
+    header: bool | None = _key("Whether a table's first row holds names.", type="boolean")
+    index: bool | None = _key("Whether a table's first column holds names.", type="boolean")
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if value is not None}
+
+
+READING_KEYS: dict[str, dict[str, Any]] = {key.name: dict(key.metadata) for key in fields(Reading)}
+FLAGS = {"format": "reader", "rows": "rows", "run": "run", "head": "head"}
+"""The keys that have a flag of their own, with its name. All keys can be given through --scores."""

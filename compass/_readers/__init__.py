@@ -1,1 +1,0 @@
-"""Files to the model: descriptions, definitions, results and the catalogue."""

@@ -1,0 +1,106 @@
+"""Says what was assumed in reading, and warns of scores that do not look like what they were read as."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from compass._base.errors import Locator, Place, listing, show
+from compass._base.notices import notice, warn
+from compass._model.reading import Reading
+from compass._model.run import Remark, Run
+from compass._results import headings, rules
+from compass._results.orientation import SET_ROWS
+from compass._results.select import differing_set_ups
+from compass.metrics._checks import Array
+
+
+def remark_on(runs: Sequence[Run], results: Mapping[str, Any], reading: Reading, higher: bool, locate: Locator) -> None:
+    """What holds for several files is said once."""
+    remarks: dict[Remark, dict[str | None, None]] = {}
+    for run in runs:
+        for remark in (*run.remarks, *(Remark(text, "warning") for text in doubts(run, results, reading, higher))):
+            remarks.setdefault(remark, {})[run.place.file] = None
+    for remark, files in remarks.items():
+        if remark.level != "detail":
+            name = next(iter(files))
+            place = Place(name + (f" and {len(files) - 1} more" if len(files) > 1 else "")) if name else None
+            (warn if remark.level == "warning" else notice)(remark.text, place or locate(("scores",)))
+    if differing := differing_set_ups(list(runs)):
+        warn(differing, locate(("scores",)))
+    if moved := [run for run in runs if run.recorded_order]:
+        order = listing(moved[0].recorded_order)
+        text = f'The steps of {moved[0].where} stand in the order {order}, and are sorted by "tasks".'
+        if len({run.recorded_order for run in runs}) > 1:
+            warn(f'{text} If each run has its own order of training, leave "tasks" out.', locate(("scores",)))
+        else:
+            notice(text, locate(("scores",)))
+
+
+def doubts(run: Run, results: Mapping[str, Any], reading: Reading, higher: bool) -> Iterator[str]:
+    if rules.LOSS_NAMES.key not in results:
+        set_direction = 'Set "higher_is_better" in "results" to confirm or to correct this.'
+        losses = [task for task in run.tasks if headings.is_loss(task)]
+        if run.is_loss:
+            yield f"The scores are named like losses, so lower is read as better. {set_direction}"
+        elif losses:
+            yield (
+                f"{show(losses[0])} is named like a loss and other tasks are not, yet all are averaged and higher is "
+                f'read as better. Pick tasks of one kind with "tasks" in "scores". {set_direction}'
+            )
+    if (scores := run.matrix) is None:
+        return
+    if run.is_plain and rules.TRANSPOSED.applies(reading) and looks_transposed(scores, higher):
+        yield (
+            "Tasks score better before their training than after it, so the matrix may be transposed. Rows are read as "
+            f'time. If they are tasks, set {SET_ROWS.format("tasks")}; if not, "time" ends this warning. '
+            'For losses, set "higher_is_better": false.'
+        )
+    if rules.OTHER_ORDER.applies(reading) and (order := _likelier_order(scores if higher else -scores)):
+        yield (
+            f"The scores rise as if the tasks were trained in the order {listing(run.tasks[task] for task in order)}, "
+            f'but are read as {listing(run.tasks)}. Give the order of training under "tasks" in "scores".'
+        )
+    if higher and rules.MIXED_SCALES.key not in results:
+        for axis, what in ((1, "steps"), (0, "tasks")):
+            peaks = np.fmax.reduce(scores, axis=axis)
+            if ((peaks > 0) & (peaks < 1)).any() and (peaks > 10).any():
+                yield (
+                    f"Some {what} look like fractions and others like percent. Write all in one unit; "
+                    'if they are, set "unit": "percent" in "results".'
+                )
+                break
+
+
+def looks_transposed(scores: Array, higher_is_better: bool) -> bool:
+    """Whether tasks score clearly better before their training than after it."""
+    above = ~np.tri(len(scores), dtype=np.bool_)
+    lead = scores[above] - scores.T[above]
+    lead = lead[~np.isnan(lead)]
+    if not lead.size:
+        return False
+    # A model that learns nothing is as likely to lead as to trail, by a little.
+    return float(lead.mean()) * (1 if higher_is_better else -1) > 0.02 * _largest(scores)
+
+
+def _likelier_order(scores: Array) -> list[int]:
+    """The tasks by the step of their steepest rise, if that puts clearly better scores on the diagonal."""
+    if np.isnan(scores).any():
+        return []
+    best, steepest = scores[0] - scores.min(axis=0), np.zeros(len(scores), dtype=np.intp)
+    for step in range(1, len(scores)):
+        rise = scores[step] - scores[step - 1]
+        steepest[rise > best] = step
+        best = np.maximum(best, rise)
+    order, steps = np.argsort(steepest, kind="stable"), np.arange(len(scores))
+    moved = order != steps
+    if not moved.any() or 4 * len(set(steepest.tolist())) < 3 * len(scores):
+        return []
+    lead = float((scores[steps, order] - scores.diagonal())[moved].mean())
+    return list(order.tolist()) if lead > 0.2 * _largest(scores) else []
+
+
+def _largest(scores: Array) -> float:
+    return max(abs(float(np.nanmax(scores))), abs(float(np.nanmin(scores))))

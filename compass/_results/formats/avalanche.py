@@ -1,0 +1,68 @@
+"""What Avalanche's three formats share. They count experiences from 0, and one file may hold several restarts."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from compass._base.errors import Place, error, show
+from compass._model.run import FileFigure, Remark
+from compass._results.observations import Budget, Cells, Observations
+
+ACCURACY = re.compile(r"Top1_Acc_Exp/eval_phase/([^/]+)_stream/(?:Task\d+/)?Exp([0-9]{1,30})")
+SUMMARY = re.compile(r"(Top1_Acc_Stream|StreamForgetting|StreamBWT)/eval_phase/([^/]+)_stream(/Task\d+)?")
+ROUNDING = 1.6e-4  # A difference of two cells, and the figure itself, each with four decimals.
+
+
+def choose_stream(streams: Collection[str], head: str | None, place: Place) -> str:
+    if not streams:
+        fix = "Log accuracy_metrics(experience=True), and evaluate after each experience."
+        raise error("There is no Top1_Acc_Exp, Avalanche's accuracy on one experience.", fix, place)
+    wanted = head.removesuffix("_stream") if head else "test" if len(streams) > 1 else next(iter(streams))
+    if wanted not in streams:
+        fix = f'Set "head" (--head) to one of: {", ".join(sorted(streams))}.'
+        raise error(f"There are no scores on a stream named {show(wanted)}.", fix, place)
+    return wanted
+
+
+class Record:
+    """One run's scores on one stream."""
+
+    def __init__(self, budget: Budget, line: int | None = None) -> None:
+        self.cells = Cells(budget, line)
+        self.defect = ""
+        self.printed: dict[str, tuple[int, float]] = {}
+        """Each summary's last value, with its step."""
+
+    def put(self, step: int, task: int, value: float, line: int | None = None) -> None:
+        held = self.cells.put(step, task, value, line)
+        if not math.isnan(held) and held != value and not self.defect:
+            self.defect = f"task {task + 1} has two different scores after step {step + 1}"
+            self.defect += f" (line {line})" if line else ""
+
+    def run(self, *, tasks: int = 0, stream: str = "test") -> Observations:
+        run = self.cells.numbered(planned=tasks)
+        run.defect = self.defect or run.defect
+        if stream != "test":
+            run.remarks.append(Remark(f"These are the scores on the stream {show(stream)}, not on the test stream."))
+        if run.is_complete:
+            final = {name: value for name, (step, value) in self.printed.items() if step == len(run.scores) - 1}
+            run.figures = [_figure(name, value, run) for name, value in final.items()]
+        return run
+
+
+def _figure(name: str, value: float, run: Observations) -> FileFigure:
+    last = run.scores[-1]
+    if name == "Top1_Acc_Stream":
+        convention = "Avalanche weights the tasks by their test samples, and the definition weights them equally"
+        return FileFigure(
+            name, value, "average_performance", ROUNDING, convention, (float(last.min()), float(last.max()))
+        )
+    if name == "StreamBWT":
+        return FileFigure(name, value, "backward_transfer", ROUNDING)
+    drop = float(np.sum(run.scores.diagonal() - last)) / max(len(last) - 1, 1)
+    convention = "Avalanche measures from the score just after training, not from the peak, which gives -BWT"
+    return FileFigure(name, value, "forgetting", ROUNDING, convention, (drop, drop))

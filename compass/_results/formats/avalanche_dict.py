@@ -1,0 +1,51 @@
+"""Avalanche's get_all_metrics(): for each name, the training iterations and the values logged at them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from compass._base.errors import Place, error, show
+from compass._model.reading import Reading
+from compass._results.formats.avalanche import ACCURACY, SUMMARY, Record, choose_stream
+from compass._results.observations import Budget, Observations
+from compass.metrics._checks import BadValue, is_list, vector
+
+
+def read(data: Mapping[str, Any], place: Place, reading: Reading) -> list[Observations]:
+    cells = [cell for key in data if (cell := ACCURACY.fullmatch(str(key)))]
+    stream = choose_stream({cell[1] for cell in cells}, reading.head, place)
+    series = [(int(cell[2]), _series(data, cell[0], place)) for cell in cells if cell[1] == stream]
+    # Nothing records the experience that was being trained, so the iterations have to tell the steps apart.
+    moments = sorted({moment for _, pairs in series for moment, _ in pairs} - {0})
+    tasks = max(task for task, _ in series) + 1
+    if len(moments) > tasks:
+        raise error(
+            f"There are {len(moments)} rounds of evaluation for {tasks} experiences, so the steps are unknown.",
+            "Evaluate once after each experience (eval_every=-1), or read the TextLogger's file.",
+            place,
+        )
+    steps = {0.0: -1} | {moment: step for step, moment in enumerate(moments)}
+    record = Record(Budget(place))
+    for task, pairs in series:
+        for moment, value in pairs:
+            record.put(steps[moment], task, value)
+    summaries = [found for key in data if (found := SUMMARY.fullmatch(str(key))) and found[2] == stream]
+    for summary in summaries:
+        if sum(other[1] == summary[1] for other in summaries) == 1:
+            for moment, value in _series(data, summary[0], place):
+                record.printed[summary[1]] = (steps.get(moment, -1), value)
+    return [replace(record.run(stream=stream), chosen={"format": "avalanche"})]
+
+
+def _series(data: Mapping[str, Any], key: str, place: Place) -> list[tuple[float, float]]:
+    pair = data[key]
+    if not (is_list(pair) and len(pair) == 2 and all(map(is_list, pair)) and len(pair[0]) == len(pair[1])):
+        message = f"{key} holds {show(pair)}, not a list of iterations and an equally long list of values."
+        raise error(message, "Give the dict of get_all_metrics(), not that of eval() or get_last_metrics().", place)
+    try:
+        moments, values = vector(pair[0], (key,), empty=True), vector(pair[1], (key,), gaps=True, empty=True)
+    except BadValue as raised:
+        raise error(f"In {key}: {raised.problems[0].message}", raised.problems[0].fix, place) from None
+    return list(zip(moments.tolist(), values.tolist(), strict=True))

@@ -1,0 +1,135 @@
+"""The output of Avalanche's TextLogger and InteractiveLogger (avalanche/logging/text_logging.py)."""
+
+from __future__ import annotations
+
+import re
+
+from compass._base import limits
+from compass._model.reading import Reading
+from compass._model.run import Remark
+from compass._results.formats.avalanche import ACCURACY, SUMMARY, Record, choose_stream
+from compass._results.grid.cells import logged_number
+from compass._results.observations import Budget, Observations, too_many_tasks
+from compass._results.result_file import ResultFile
+
+_TRAINING = re.compile(r"-- Starting training on experience ([0-9]{1,30})")
+_MARKS = ("-- >> Start of training phase", "-- >> Start of eval phase", "-- Starting training on experience")
+
+
+def recognises(file: ResultFile) -> bool:
+    return any(mark in file.head for mark in _MARKS) or bool(re.search(ACCURACY.pattern + " = ", file.head))
+
+
+def read(file: ResultFile, reading: Reading) -> list[Observations]:
+    budget = Budget(file.place)
+    logs = [_Log(budget, 1)]
+    for number, line in file.lines():
+        log = logs[-1]
+        if " = " in line:
+            if "eval_phase" in line:
+                log.add(file, line, number)
+        elif "Epoch " in line and " ended." in line:
+            log.pending.clear()
+        elif "-- >> Start of training phase" in line:
+            log.is_training, log.has_trained = True, False
+        elif "-- >> End of training phase" in line:
+            log.end_training()
+        elif "-- Starting" in line and (training := _TRAINING.search(line)):
+            step = int(training[1])
+            if step >= limits.TASKS:
+                raise too_many_tasks(f"The index {step:,}", file.at(number))
+            if step < log.step or (step == log.step == 0 and log.records):
+                logs.append(log.restart(number))
+            logs[-1].start_training(step)
+
+    stream = choose_stream({stream for log in logs for stream, _ in log.records}, reading.head, file.place)
+    return [log.run(stream) for log in logs]
+
+
+class _Log:
+    """One run, while it is read.
+
+    Evaluations inside a training phase come from `eval_every`, often on other data. They count only in a run that has
+    no others, and only if no epoch followed them.
+    """
+
+    def __init__(self, budget: Budget, line: int) -> None:
+        self.budget, self.line, self.step = budget, line, -1
+        self.is_training = self.has_trained = False
+        self.records: dict[tuple[str, bool], Record] = {}
+        self.pending: dict[tuple[str, int], float] = {}
+        self.repeated: dict[tuple[str, int], tuple[float, int]] = {}
+        """A second evaluation after this step. If a restart follows, it was that of the next run's untrained model."""
+        budget.spend(runs=1)
+
+    def add(self, file: ResultFile, line: str, number: int) -> None:
+        name, _, text = line.rpartition(" = ")
+        if cell := ACCURACY.search(name):
+            stream, task = cell[1], int(cell[2])
+            value = logged_number(file, text, number, "after the equals sign")
+            if not line.endswith("\n") and not re.fullmatch(r"\d\.\d{4}", text.strip()):
+                return  # The log ends in the middle of this number.
+            if self.is_training:
+                if task > limits.TASKS or len(self.pending) > 10 * limits.TASKS:
+                    raise too_many_tasks(f"The index {task:,}", file.at(number))
+                self.pending[stream, task] = value
+            else:
+                record = self._record(stream, inside=False)
+                if self.step >= 0 and record.cells.has(self.step, task) and (stream, task) not in self.repeated:
+                    self.repeated[stream, task] = (value, number)
+                else:
+                    record.put(self.step, task, value, number)
+        elif (
+            not (self.is_training or self.repeated)
+            and (summary := SUMMARY.search(name))
+            and (summary[2], False) in self.records
+        ):
+            printed = self.records[summary[2], False].printed
+            if summary[3] in (None, "/Task000"):
+                printed[summary[1]] = (self.step, logged_number(file, text, number, "after the equals sign"))
+            else:
+                printed.pop(summary[1], None)  # With task labels there is one figure a label, and none for all.
+
+    def restart(self, line: int) -> _Log:
+        log = _Log(self.budget, line)
+        log.repeated, self.repeated = self.repeated, {}
+        log.pending = {} if self.has_trained else self.pending
+        return log
+
+    def _keep_repeated(self) -> None:
+        for (stream, task), (value, line) in self.repeated.items():
+            self._record(stream, inside=False).put(self.step, task, value, line)
+        self.repeated.clear()
+
+    def start_training(self, step: int) -> None:
+        self._keep_repeated()
+        if self.has_trained or self.step < 0:
+            self._keep_pending()
+        self.pending.clear()
+        self.step, self.is_training, self.has_trained = step, True, True
+
+    def end_training(self) -> None:
+        self._keep_pending()
+        self.is_training = False
+
+    def _keep_pending(self) -> None:
+        for (stream, task), value in self.pending.items():
+            self._record(stream, inside=True).put(self.step, task, value)
+        self.pending.clear()
+
+    def _record(self, stream: str, *, inside: bool) -> Record:
+        if (stream, inside) not in self.records:
+            self.records[stream, inside] = Record(self.budget, self.line)
+        return self.records[stream, inside]
+
+    def run(self, stream: str) -> Observations:
+        self._keep_repeated()
+        inside = (stream, False) not in self.records
+        run = self._record(stream, inside=inside).run(tasks=self.step + 1, stream=stream)
+        if self.step < 0:
+            run.defect = 'it has no line "Starting training on experience", which TextLogger writes, to tell the steps'
+        if inside:
+            run.remarks.append(
+                Remark("The scores are from the last evaluation within the training on each experience.")
+            )
+        return run

@@ -1,0 +1,92 @@
+"""Mammoth's logs.pyd: one printed dict a run (utils/loggers.py). It is no literal, so it is scanned, not parsed."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+
+from compass._model.reading import Reading
+from compass._model.results import PERCENT
+from compass._model.run import FileFigure, Remark
+from compass._results.grid.cells import logged_number
+from compass._results.observations import Budget, Cells, Observations, peak_with_last_row
+from compass._results.result_file import ResultFile
+
+_TOKEN = re.compile(r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"|[\[\](){},'"]""")
+_CELL = re.compile(r"accuracy_(\d{1,30})_task(\d{1,30})")
+_MAY_DIFFER = re.compile(
+    r"seed|device|notes|class_order|num_workers|non_verbose|nowand|loadcheck|savecheck|ckpt_name|conf_.*|wandb_.*|"
+    r"(?:.*_)?(?:path|dir)(?:_.*)?|.*_memory_usage|accmean_task\d+|forward_transfer|backward_transfer|forgetting"
+)
+_SETTINGS = 1_000
+
+
+def recognises(file: ResultFile) -> bool:
+    head = file.head
+    return "'accmean_task1':" in head or "'accuracy_1_task1':" in head
+
+
+def read(file: ResultFile, reading: Reading) -> list[Observations]:
+    budget = Budget(file.place)
+    return [_run(file, number, line.strip(), budget) for number, line in file.lines() if "{" in line]
+
+
+def _run(file: ResultFile, number: int, line: str, budget: Budget) -> Observations:
+    cells, closed = Cells(budget, number), False
+    settings: dict[str, str] = {}
+    printed: dict[str, float] = {}
+    for key, text in _items(line):
+        if key is None:
+            closed = True
+        elif cell := _CELL.fullmatch(key):
+            task, step = int(cell[1]), int(cell[2])
+            if not task or not step:
+                raise file.error(f"{key} counts from 0, and Mammoth counts from 1.", "Use a long table.", number)
+            cells.put(step - 1, task - 1, logged_number(file, text, number, f"under {key}"), number)
+        elif key in ("backward_transfer", "forgetting"):
+            printed[key] = logged_number(file, text, number, f"under {key}")
+        elif len(settings) < _SETTINGS and not _MAY_DIFFER.fullmatch(key[:100]):
+            settings[key] = text.strip()
+    is_empty = not cells.rows
+    run = cells.numbered(first_task=1)
+    run.unit, run.settings = PERCENT, settings
+    # The two files of one experiment differ only in their folder.
+    for folder in (part for part in file.path.parts if part in ("class-il", "task-il")):
+        settings["setting"] = folder
+    if not closed:
+        run.defect = "its line is cut short"
+    elif is_empty:
+        run.defect = "it has no accuracy_1_task1, which Mammoth logs only for class-incremental data sets"
+    elif not run.is_complete:
+        if settings.get("eval_future") == "True" or settings.get("eval_epochs", "None") != "None":
+            run.defect = "with eval_future or eval_epochs, Mammoth numbers evaluations instead of tasks"
+    elif len(run.scores) > 1:
+        conventions = {"forgetting": ("Mammoth includes the last row in the peak", peak_with_last_row(run.scores))}
+        run.figures = [
+            FileFigure(key, value, key, 1e-6, *conventions.get(key, ("", None)))
+            for key, value in printed.items()
+            if not math.isnan(value)
+        ]
+    if settings.get("stop_after", "None") != "None":
+        run.remarks.append(Remark(f"The run was stopped on purpose after task {settings['stop_after']} (stop_after)."))
+    return run
+
+
+def _items(line: str) -> Iterator[tuple[str | None, str]]:
+    """The outer dict's keys with the text of their values, and then None if the dict is closed."""
+    depth, start = 0, line.index("{") + 1
+    for token in _TOKEN.finditer(line, start - 1):
+        mark = token[0]
+        if mark in ("'", '"'):
+            return
+        depth += (mark in ("{", "[", "(")) - (mark in ("}", "]", ")"))
+        if depth == 0 or (depth == 1 and mark == ","):
+            key, colon, value = line[start : token.start()].partition(":")
+            if colon:
+                yield key.strip(" '\""), value
+            start = token.end()
+        if depth == 0:
+            if "{" not in line[start:]:
+                yield None, ""
+            return

@@ -1,0 +1,99 @@
+"""A score matrix as CSV, TSV, blank-separated text or Markdown."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from compass._base import limits
+from compass._model.reading import Reading
+from compass._results import headings
+from compass._results.grid.ambiguous_tables import refuse_ambiguous
+from compass._results.grid.cells import DelimitedText, clean, cut_last_number
+from compass._results.grid.score_table import Line, ScoreTable, no_scores
+from compass._results.observations import Observations, too_many_tasks
+from compass._results.result_file import ResultFile
+from compass.metrics._checks import LARGEST
+
+_MOST_ROWS = limits.TASKS + 100
+_MOST_WORDS = 5 * _MOST_ROWS
+"""Room for a header, an index and a column of remarks. More text than that is some other kind of file."""
+
+
+def recognises(file: ResultFile) -> bool:
+    return "\0" not in file.head
+
+
+def read(file: ResultFile, reading: Reading) -> list[Observations]:
+    text = DelimitedText(file)
+    rows: list[Line] = []
+    last_cells: list[list[str]] = []
+    empty = words = 0
+    for line, cells in text.rows():
+        row = _plain_row(text, line, cells) or _row(text, line, cells)
+        if not row.filled.any():
+            empty += 1
+            continue
+        rows.append(row)
+        last_cells = [*last_cells[-3:], cells]
+        words += len(row.texts)
+        if words > _MOST_WORDS or (len(rows) > _MOST_ROWS and not row.numbers.size):
+            raise no_scores(file)
+        if len(rows) > _MOST_ROWS:
+            raise too_many_tasks("The number of rows", file.at(line))
+
+    table = ScoreTable(file, rows, reading, aligned=text.delimiter != " ")
+    table.set_aside(text.comments, "comment line")
+    table.set_aside(empty, "empty row")
+    scores = table.scores()
+    if max(scores.shape) > limits.TASKS:
+        raise too_many_tasks(f"A matrix of {scores.shape[0]:,} by {scores.shape[1]:,}", file.place)
+    refuse_ambiguous(table, scores)
+    found = Observations(scores, file.place, is_plain=True, unit=text.unit(table.without_percent_sign()))
+    names = [table.names.get(column, "") for column in table.columns]
+    found.steps, found.tasks = table.labels[: len(scores)], names if all(names) else []
+    found.chosen = {"header": bool(table.names), "index": table.has_index}
+    found.remarks = table.remarks()
+    if all(map(headings.is_loss, names)):
+        found.score_name = names[0]
+    if table.rows[-1].line == text.open_line and len(last_cells[-1]) - 1 == table.columns[-1]:
+        lines = last_cells[-len(table.rows) :]
+        scored = [cells[column] for cells in lines for column in table.columns if column < len(cells)]
+        found.remarks += cut_last_number(scored[-1:], scored[:-1], text.open_line)
+    return [found]
+
+
+def _plain_row(text: DelimitedText, line: int, cells: list[str]) -> Line | None:
+    """The fast way, for a row whose cells after the first are blank or spelt as Python spells numbers."""
+    rest = cells[1:]
+    joined = "".join(rest)
+    if "_" in joined or not joined.isascii():  # float() would take 1_0.
+        return None
+    has_blanks = "" in rest
+    try:
+        values = np.fromiter(
+            map(float, [cell or "nan" for cell in rest] if has_blanks else rest), np.float64, len(rest)
+        )
+    except ValueError:
+        return None
+    if (np.abs(values) > LARGEST).any():
+        return None
+    text.note_plain(rest, line)
+    filled = np.array(list(map(bool, rest)), dtype=bool) if has_blanks else np.ones(len(rest), dtype=bool)
+    row = _row(text, line, cells[:1])
+    row.values, row.filled = np.concatenate([row.values, values]), np.concatenate([row.filled, filled])
+    return row
+
+
+def _row(text: DelimitedText, line: int, cells: list[str]) -> Line:
+    row = Line(line, np.full(len(cells), np.nan), np.zeros(len(cells), dtype=bool))
+    signs = np.zeros(len(cells), dtype=bool)
+    for column, cell in enumerate(cells):
+        if bare := clean(cell):
+            row.filled[column] = True
+            value = text.number(bare, line)
+            if value is None:
+                row.texts[column] = bare[:200]
+            else:
+                row.values[column], signs[column] = value, bare.endswith("%")
+    row.percent = np.flatnonzero(signs)
+    return row

@@ -1,0 +1,1 @@
+"""Finds the cells of a table that a person saved."""

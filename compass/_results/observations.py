@@ -1,0 +1,149 @@
+"""What every format yields, and the means to gather it within the limits."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from compass._base import limits
+from compass._base.errors import CompassError, Place, error
+from compass._model.run import FileFigure, Remark
+from compass.metrics._checks import Array, first
+
+
+@dataclass
+class Observations:
+    """What a file records of one run, as it stands there. `run.py` decides which tasks were trained, and when."""
+
+    scores: Array
+    """`scores[i, j]` is the score on task j at step i, and NaN where there is none. It need not be square."""
+    place: Place
+    steps: list[str] = field(default_factory=list)
+    tasks: list[str] = field(default_factory=list)
+    """The names of the rows and of the columns. Empty where the file has none."""
+    benchmark: str = ""
+    is_plain: bool = False
+    """Whether it is a bare table, which may be the wrong way round or padded."""
+    holds: str | None = None
+    """Where the format knows that this is no matrix: "curve" or "final", as one row or column of `scores`."""
+    curve: Array | None = None
+    """Beside a matrix: the file's own score on all data seen, after each step."""
+    untrained: Array | None = None
+    test_sizes: Array | None = None
+    defect: str = ""
+    """Why it cannot be used, as a clause, where the format knows more than the cells tell."""
+    planned: int = 0
+    """How many steps the file shows it to have, where it has a defect."""
+    unit: str = ""
+    score_name: str = ""
+    """What the file calls the scores, which tells losses."""
+    chosen: dict[str, Any] = field(default_factory=dict)
+    """The keys of `scores` that pin what the format recognised."""
+    settings: dict[str, str] = field(default_factory=dict)
+    """The method, data set and hyperparameters, without what may differ between repeats."""
+    figures: list[FileFigure] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+
+    @property
+    def is_complete(self) -> bool:
+        """In the order in which it stands."""
+        return not self.defect and not missing_cells(self.scores)
+
+
+def missing_cells(scores: Array, names: tuple[str, ...] = ()) -> str:
+    """What a matrix lacks of its diagonal and its last row, as a clause; empty if nothing."""
+    if not scores.size:
+        return "it holds no scores"
+    steps, tasks = scores.shape
+    if (i := first(np.isnan(scores.diagonal()))) is not None:
+        if np.isnan(scores[i]).all():
+            return f"step {i + 1} of {tasks} has no scores"
+        return f"task {names[i] if names else i + 1} has no score after step {i + 1} of {tasks}"
+    if steps < tasks:
+        return f"step {steps + 1} of {tasks} has no scores"
+    if (j := first(np.isnan(scores[-1]))) is not None:
+        return f"task {names[j] if names else j + 1} has no score after the last step, {steps}"
+    return ""
+
+
+def too_many_tasks(what: str, place: Place) -> CompassError:
+    fix = "Keep one step for each task, and number both from 0 or 1."
+    return error(f"{what} is over the limit of {limits.TASKS:,} tasks.", fix, place)
+
+
+class Budget:
+    """Counts what a file makes us allocate: a few lines can describe many large and empty matrices."""
+
+    def __init__(self, place: Place) -> None:
+        self.place, self.cells, self.runs = place, 0, 0
+
+    @property
+    def is_spent(self) -> bool:
+        return self.cells > limits.CELLS or self.runs > limits.RUNS
+
+    def spend(self, cells: int = 0, runs: int = 0) -> None:
+        self.cells += cells
+        self.runs += runs
+        if self.is_spent:
+            message = f"The scores are over the limit of {limits.RUNS:,} runs or {limits.CELLS:,} cells in all."
+            raise error(message, "Keep only the runs that you report.", self.place)
+
+
+class Cells:
+    """One run's scores, gathered one at a time. Indices count from 0, and step −1 is before any training."""
+
+    def __init__(self, budget: Budget, line: int | None = None) -> None:
+        budget.spend(runs=1)
+        self.budget = budget
+        self.place = budget.place if budget.place.line or not line else Place(budget.place.file, line)
+        self.rows: dict[int, array[float]] = {}
+
+    def put(self, step: int, task: int, value: float, line: int | None = None) -> float:
+        """Set a cell, and return what it held: NaN if nothing."""
+        if step > limits.TASKS or task > limits.TASKS:
+            raise too_many_tasks(f"The index {max(step, task):,}", Place(self.place.file, line))
+        row = self.rows.get(step)
+        if row is None:
+            row = self.rows[step] = array("d")
+            self.budget.spend(20)  # An empty row takes as much room as some twenty cells.
+        if task >= len(row):
+            self.budget.spend(task + 1 - len(row))
+            row.extend([math.nan] * (task + 1 - len(row)))
+        held, row[task] = row[task], value
+        return held
+
+    def has(self, step: int, task: int) -> bool:
+        row = self.rows.get(step, ())
+        return task < len(row) and not math.isnan(row[task])
+
+    def take(self, steps: int, tasks: int) -> tuple[Array, Array | None]:
+        """Empty the cells into a matrix of this shape, and the untrained scores if there are any."""
+        rows, self.rows = self.rows, {}
+        self.budget.spend((steps + 1) * tasks - sum(map(len, rows.values())))
+        scores = np.full((steps + 1, tasks), np.nan)
+        for step, row in rows.items():
+            scores[step + 1, : len(row)] = row
+        return scores[1:], None if np.isnan(scores[0]).all() else scores[0]
+
+    def numbered(self, *, planned: int = 0, first_task: int = 0) -> Observations:
+        """For a format that trains task i in step i. It calls its tasks by their numbers from `first_task` on."""
+        steps = max(self.rows, default=-1) + 1
+        tasks = max(planned, steps, *map(len, self.rows.values()), 0)
+        if tasks > limits.TASKS:
+            raise too_many_tasks(f"A run of {tasks:,} tasks", self.place)
+        if lacking := [step for step in range(max(steps, planned, bool(tasks))) if step not in self.rows]:
+            defect = f"step {lacking[0] + 1} of {tasks} has no scores"
+            return Observations(np.empty((0, 0)), self.place, defect=defect, planned=tasks)
+        scores, untrained = self.take(steps, tasks)
+        names = [str(first_task + task) for task in range(tasks)]
+        return Observations(scores, self.place, tasks=names, untrained=untrained)
+
+
+def peak_with_last_row(scores: Array) -> tuple[float, float]:
+    """Forgetting as Mammoth and PyCIL compute it, for a complete run of two tasks or more."""
+    value = float((np.fmax.reduce(scores, axis=0) - scores[-1])[:-1].mean())
+    return value, value

@@ -1,0 +1,216 @@
+"""Observations to a run with named tasks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from compass._base.errors import Place, counted, error, listing, show
+from compass._model.reading import Reading
+from compass._model.run import Remark, Run
+from compass._results import headings, rules, task_names
+from compass._results.observations import Observations, missing_cells
+from compass._results.orientation import with_time_as_rows, without_padding
+from compass._results.training_order import Order, picked_columns, step_order, training_order
+from compass.metrics._checks import Array, first
+
+_FINISH = "A run needs each task's score just after its training, and after the last step. Use a finished run."
+_SET_HOLDS = (
+    'If it is the score on all data seen after each step, set "holds": "curve" in "scores"; '
+    'if it is each task\'s last score, set "holds": "final".'
+)
+
+
+@dataclass(frozen=True)
+class Unusable:
+    """A run that gives no metrics. Beside one that does, it is left out."""
+
+    place: Place
+    reason: str
+    """A clause."""
+    planned: int
+    """How many steps the file shows it to have."""
+    fix: str = _FINISH
+    name: str = ""
+    benchmark: str = ""
+
+
+def build_run(found: Observations, reading: Reading, *, allow_gaps: bool = False) -> Run | Unusable:
+    """With `allow_gaps`, a matrix need not have its whole diagonal and last row."""
+    if reading.rows == "tasks" and not found.is_plain:
+        raise error("This format says itself which index is time.", 'Leave out "rows" (--rows).', found.place)
+    if found.defect or not found.scores.size:
+        planned = max(found.planned, len(found.scores))
+        run: Run | Unusable = Unusable(found.place, found.defect or "it holds no scores", planned)
+    elif (holds := reading.holds or found.holds or "matrix") == "matrix":
+        run = _matrix(found, reading, allow_gaps)
+    else:
+        run = _curve(found, reading) if holds == "curve" else _final(found, reading)
+    return replace(run, benchmark=found.benchmark)
+
+
+def _stated_tasks(reading: Reading) -> list[str] | None:
+    return None if reading.tasks is None else [str(task) for task in reading.tasks]
+
+
+def _matrix(found: Observations, reading: Reading, allow_gaps: bool) -> Run | Unusable:
+    if found.is_plain:
+        found = with_time_as_rows(found, reading)
+    found = _without_untrained_step(found, reading)
+    order = training_order(found, _stated_tasks(reading))
+    steps, tasks = len(order.rows), len(order.columns)
+    if steps != tasks and (tasks or not steps):
+        return _refuse_shape(found, order, reading)
+
+    whole, found = found, _in_order(found, order)
+    if found.is_plain and tasks:
+        found = without_padding(found, reading)
+    names = tuple(order.names) if task_names.naming(order.names) == "names" else ()
+    is_lenient = not tasks or (allow_gaps and not np.isnan(found.scores[-1]).all())
+    if reason := found.defect or ("" if is_lenient else missing_cells(found.scores, names)):
+        only_last = not found.defect and np.isnan(found.scores[:-1]).all()
+        return Unusable(found.place, reason, tasks, 'For final scores, set "holds": "final".' if only_last else _FINISH)
+    run = _run(found, reading, "matrix", order.names, tasks, _held_out(whole, order))
+    is_moved = order.rows != sorted(order.rows) and whole.is_plain
+    return replace(run, matrix=found.scores if tasks else None, recorded_order=tuple(whole.steps) if is_moved else ())
+
+
+def _without_untrained_step(found: Observations, reading: Reading) -> Observations:
+    if reading.first_step == "untrained" and found.untrained is None:
+        return replace(found, scores=found.scores[1:], steps=found.steps[1:], untrained=found.scores[0])
+    _refuse_untrained_name([step for step in found.steps[:1] if step not in found.tasks], reading, found.place)
+    return found
+
+
+def _refuse_untrained_name(steps: list[str], reading: Reading, place: Place) -> None:
+    if rules.UNTRAINED_NAME.applies(reading) and steps and headings.is_untrained(steps[0]):
+        message = f"The first step, {show(steps[0])}, is named like the model before any training."
+        raise error(message, 'Set "first_step": "untrained" in "scores", or "trained" if it is not.', place)
+
+
+def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusable:
+    steps, tasks = len(order.rows), len(order.columns)
+    shape = f"{counted(steps, 'step')} and {counted(tasks, 'task')}"
+    if steps > tasks:
+        fix = "Give one step for each task."
+        if steps == tasks + 1 and found.untrained is None:
+            fix = 'If the first step is the model before any training, set "first_step": "untrained" in "scores".'
+        if tasks == 1:
+            fix = _SET_HOLDS
+        elif found.is_plain and reading.rows is None:
+            fix += ' If the rows are tasks, set "rows": "tasks".'
+        raise error(f"The scores are not square: there are {shape}.", fix, found.place)
+    fix = _FINISH
+    if steps == 1 and not np.isnan(found.scores).any():
+        fix = f"{_SET_HOLDS} Otherwise the run is unfinished."
+    elif reading.tasks is None and steps and not np.isnan(found.scores[-1]).any():
+        fix = 'If some tasks are never trained, list the others under "tasks" in "scores". Otherwise finish the run.'
+    if not found.is_plain:
+        return Unusable(found.place, f"it has {shape}, so step {steps + 1} of {tasks} has no scores", tasks, fix)
+    return Unusable(found.place, f"it is not square, with {shape}", tasks, fix)
+
+
+def _in_order(found: Observations, order: Order) -> Observations:
+    scores = found.scores
+    if order.rows == list(range(scores.shape[0])) and order.columns == list(range(scores.shape[1])):
+        return found
+    untrained, sizes = (None if row is None else row[order.columns] for row in (found.untrained, found.test_sizes))
+    # What a file prints is about its own order of all its tasks.
+    scores = scores[order.rows][:, order.columns]
+    return replace(found, scores=scores, untrained=untrained, test_sizes=sizes, figures=[], curve=None)
+
+
+def _held_out(found: Observations, order: Order) -> dict[str, Array]:
+    held_out = {}
+    for column in sorted(set(range(found.scores.shape[1])) - set(order.columns)):
+        untrained = np.nan if found.untrained is None else found.untrained[column]
+        name = found.tasks[column] if found.tasks else str(column + 1)
+        held_out[name] = np.array([untrained, *found.scores[order.rows, column]])
+    return held_out
+
+
+def _series(found: Observations, holds: str) -> tuple[Array, list[str]]:
+    """The one row or column of scores, and the names along it."""
+    rows, columns = found.scores.shape
+    if min(rows, columns) > 1:
+        message = f'"holds" says {holds}, which is one row or column of scores, but there are {rows} by {columns}.'
+        choices = f'Choose a column with "head": {listing(found.tasks)}. Or leave' if found.tasks else "Leave"
+        raise error(message, f'{choices} out "holds" for a matrix.', found.place)
+    return found.scores.ravel(), found.tasks if rows == 1 else found.steps
+
+
+def _curve(found: Observations, reading: Reading) -> Run | Unusable:
+    steps: list[str]
+    if found.curve is not None and found.scores.shape[0] > 1:
+        curve, steps = found.curve, []
+    else:
+        curve, steps = _series(found, "curve")
+    if reading.first_step == "untrained":
+        curve, steps = curve[1:], steps[1:]
+    _refuse_untrained_name(steps, reading, found.place)
+    names = _stated_tasks(reading) or []
+    curve, planned = curve[step_order(steps, names, len(curve))], len(names) or len(curve)
+    numbers = sorted(headings.numbers(steps))
+    if 1 in np.diff(numbers) and (gap := first(np.diff(numbers) != 1)) is not None:
+        reason = f"step {numbers[gap + 1]} follows step {numbers[gap]}"
+        return Unusable(found.place, reason, planned, "Give one score for each step.")
+    if len(curve) > planned:
+        message = f'The curve has {len(curve)} steps, and "tasks" names {planned}.'
+        raise error(message, "Name the task of each step.", found.place)
+    if (step := first(np.isnan([*curve, *[np.nan] * (planned - len(curve) or not planned)]))) is not None:
+        return Unusable(found.place, f"step {step + 1} of {planned} has no score", planned, "Use a finished run.")
+    if rules.UNFILLED_ZEROS.applies(reading) and found.is_plain and curve[-1] == 0 and curve.any():
+        reason = 'it ends in zeros, as an aborted run leaves them (if they are scores, set "zeros": "measured")'
+        return Unusable(found.place, reason, planned, "Use a finished run.")
+    found = replace(found, curve=curve, untrained=None, test_sizes=None)
+    return _run(found, reading, "curve", names, planned, {})
+
+
+def _final(found: Observations, reading: Reading) -> Run | Unusable:
+    if not found.is_plain and np.isnan(found.scores[:-1]).all():
+        found = replace(found, scores=found.scores[-1:])
+    final, names = _series(found, "final")
+    found = replace(found, scores=final[np.newaxis], steps=[], tasks=names)
+    order = Order([0], list(range(len(final))), names)
+    if (stated := _stated_tasks(reading)) is not None:
+        columns = picked_columns(names, len(final), stated, found.place)
+        picked = [names[column] for column in columns] if names and columns is not None else stated
+        order = Order([0], order.columns if columns is None else columns, picked)
+    tasks, held_out = len(order.columns), _held_out(found, order)
+    found = _in_order(found, order)
+    if (task := first(np.isnan(found.scores[0]))) is not None:
+        name = order.names[task] if order.names else task + 1
+        return Unusable(found.place, f"task {name} has no final score", tasks, "Use a finished run.")
+    held_out = {name: np.insert(scores, 1, [np.nan] * max(tasks - 1, 0)) for name, scores in held_out.items()}
+    matrix = np.vstack([np.full((tasks - 1, tasks), np.nan), found.scores]) if tasks else None
+    return replace(_run(found, reading, "final", order.names, tasks, held_out), matrix=matrix)
+
+
+def _run(
+    found: Observations, reading: Reading, holds: str, names: list[str], tasks: int, held_out: dict[str, Array]
+) -> Run:
+    remarks = list(found.remarks)
+    if held_out:
+        remarks.append(Remark(f"Held out, since they were never trained: {listing(held_out)}."))
+    naming = task_names.naming(names)
+    pinned: dict[str, Any] = {"holds": holds, **found.chosen, **reading.stated}
+    if naming == "names" and len(set(names)) == len(names):
+        pinned.setdefault("tasks", names)
+    return Run(
+        found.place,
+        tasks=tuple(names or map(str, range(1, tasks + 1))),
+        naming=naming,
+        curve=found.curve,
+        untrained=found.untrained,
+        test_sizes=found.test_sizes,
+        held_out=held_out,
+        unit=found.unit,
+        is_loss=headings.is_loss(found.score_name),
+        is_plain=found.is_plain,
+        reading=Reading(**pinned),
+        settings=found.settings,
+        figures=tuple(found.figures),
+        remarks=tuple(remarks),
+    )

@@ -1,0 +1,88 @@
+"""Puts the steps and tasks of records in the order of their numbers, and finds the step before any training."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from compass._base.errors import Place, error, show
+from compass._model.reading import Reading
+from compass._model.run import Remark
+from compass._results import headings, rules
+from compass._results.grid.record_table import label_number
+from compass._results.observations import Observations
+
+
+def sorted_by_labels(found: list[Observations], reading: Reading) -> list[Observations]:
+    """The runs of one file, whose steps and tasks stand in the order of their first records."""
+    steps = list(dict.fromkeys(step for one in found for step in one.steps))
+    tasks = list(dict.fromkeys(task for one in found for task in one.tasks))
+    place = replace(found[0].place, line=None) if found[0].place.key is None else found[0].place
+    task_numbers = _numbers(tasks, are_names=True)
+    step_numbers = _numbers(steps, are_names=set(steps) <= set(tasks))
+    texts = [step for step in steps if not step.isdigit() and step not in tasks]
+    if not step_numbers and texts and 2 * len(texts) < sum(map(str.isdigit, steps)):
+        fix = "Number all steps in the order of training, or name all after their tasks."
+        raise error(f"The step {show(texts[0])} is not a whole number, as the others are.", fix, place)
+
+    untrained, remarks = None, list[Remark]()
+    if step_numbers and task_numbers and rules.STEP_NUMBERS.applies(reading):
+        has_untrained = any(one.untrained is not None for one in found)
+        untrained, remarks = _untrained_number(
+            set(step_numbers.values()), set(task_numbers.values()), has_untrained, reading, place
+        )
+    return [_sorted(one, step_numbers, task_numbers, untrained, remarks) for one in found]
+
+
+def _numbers(labels: Sequence[str], *, are_names: bool) -> dict[str, int]:
+    """Each label's number, if all have one. Among the names of tasks, cifar10 and cifar100 have none."""
+    numbers = {label: number for label in labels if (number := label_number(label)) is not None}
+    if len(numbers) < len(labels) or len(set(numbers.values())) < len(numbers):
+        return {}
+    is_count = len(set(map(headings.stem, labels))) == 1 and max(numbers.values()) <= 2 * len(labels)
+    return numbers if not are_names or is_count or all(map(str.isdigit, labels)) else {}
+
+
+def _untrained_number(
+    steps: set[int], tasks: set[int], has_untrained: bool, reading: Reading, place: Place
+) -> tuple[int | None, list[Remark]]:
+    """The number of the step before any training, if the numbering shows one."""
+    first = min(min(tasks), 1)
+    if first == 0 and min(steps) == 1 and max(steps) == max(tasks) + 1:
+        return None, [Remark("Tasks count from 0 and steps from 1, so step 1 is read as the training on task 0.")]
+    if min(steps) > 0 or has_untrained:
+        return None, []
+    trained = len(tasks if reading.tasks is None else reading.tasks)
+    if reading.tasks is None and max(steps) == max(tasks) + (1 if first == 0 else -1):
+        message = f"Steps run from 0 to {max(steps)} and tasks from {first} to {max(tasks)}, so step 0 is ambiguous."
+        fix = 'Set "first_step" in "scores": "untrained" if step 0 is the model before any training, else "trained".'
+        raise error(message, fix, place)
+    return (0, []) if first == 1 and (reading.tasks is None or len(steps) > trained) else (None, [])
+
+
+def _sorted(
+    found: Observations, steps: dict[str, int], tasks: dict[str, int], untrained: int | None, remarks: list[Remark]
+) -> Observations:
+    rows = sorted(range(len(found.steps)), key=lambda row: steps.get(found.steps[row], 0))
+    columns = sorted(range(len(found.tasks)), key=lambda column: tasks.get(found.tasks[column], 0))
+    baseline = found.untrained
+    if rows and untrained is not None and steps[found.steps[rows[0]]] == untrained:
+        baseline = found.scores[rows.pop(0)]
+    is_in_place = rows == list(range(len(found.steps))) and columns == sorted(columns)
+    found = replace(
+        found,
+        scores=found.scores if is_in_place else found.scores[rows][:, columns],
+        steps=[found.steps[row] for row in rows],
+        tasks=[found.tasks[column] for column in columns],
+        untrained=None if baseline is None else baseline[columns],
+        remarks=[*found.remarks, *remarks],
+    )
+    numbers = [steps[step] for step in found.steps] if steps else []
+    # Steps that count have no gaps, unless they are the numbers of the tasks. Iterations, such as 100 and 200, do.
+    counts = numbers and min(steps.values()) <= 1 and numbers[-1] <= 2 * len(found.tasks)
+    if counts and len(numbers) < len(found.tasks):
+        start = min(number for number in steps.values() if number != untrained)
+        if lacking := sorted(set(range(start, numbers[-1])) - set(numbers)):
+            found.planned = len(found.tasks)
+            found.defect = f"step {lacking[0] - start + 1} of {found.planned} has no scores"
+    return found

@@ -1,0 +1,55 @@
+"""Files that a pattern catches beside the runs: summaries, copies, and other methods' runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from compass._base.errors import listing, show
+from compass._base.notices import warn
+from compass._base.reading import shown
+from compass._model.run import Run
+from compass._results import headings
+from compass._results.files import Match
+from compass._results.run import Unusable
+
+_SUMMARIES = {"mean", "means", "avg", "average", "median", "std", "stdev", "stddev", "sem", "var", "summary"}
+
+
+def without_summaries(matched: list[Match], pattern: str) -> list[Match]:
+    """Leave out a mean or a deviation among runs, and warn where the names differ in more than a number."""
+    if len(matched) < 2:
+        return matched
+    words = {match.path: set(headings.words(match.path.as_posix())) for match in matched}
+    shared = set.intersection(*words.values())
+    kept = [match for match in matched if not (words[match.path] - shared) & _SUMMARIES] or matched
+    if len(kept) < len(matched):
+        names = listing(shown(match.path) for match in matched if match not in kept)
+        warn(f"{show(pattern, 200)} also matches {names}. By name that is a summary and no run, so it is left out.")
+    kinds: dict[object, Match] = {}
+    for match in kept:
+        # {run} says that any name is a run's, as long as all or none are numbers.
+        kind = match.parts["run"].isdigit() if "run" in match.parts else headings.stem(match.path.as_posix())
+        kinds.setdefault(kind, match)
+    if len(kinds) > 1:
+        names = listing(shown(match.path) for match in kinds.values())
+        warn(
+            f"{show(pattern, 200)} matches {names}, whose names differ "
+            "in more than a number, and they are averaged as runs of one experiment. If they are not, narrow the "
+            "pattern. If they are, list the files, or write {run} for the part that differs."
+        )
+    return kept
+
+
+def warn_of_copies(found: Sequence[Run | Unusable], pattern: str) -> None:
+    files: dict[int, dict[str, None]] = {}
+    for run in found if len(found) > 1 else ():
+        if isinstance(run, Run):
+            arrays = (run.matrix, run.curve, *run.held_out.values())
+            scores = hash((run.benchmark, *(array.tobytes() for array in arrays if array is not None)))
+            files.setdefault(scores, {})[str(run.place.file)] = None
+    for names in files.values():
+        if len(names) > 1:
+            warn(
+                f"{show(pattern, 200)} matches {listing(names)}, which hold the same scores, and each counts as a run. "
+                "If one is a copy, remove it. If the runs really agree, list the files."
+            )

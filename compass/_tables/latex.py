@@ -1,0 +1,146 @@
+"""The tables for booktabs. Columns that do not fit the line go on in a further panel below."""
+
+from __future__ import annotations
+
+import math
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from compass._base.fixed_point import fixed
+from compass._base.writing import GENERATED
+from compass._layout import text
+from compass._model.label import Label
+from compass._model.venues import Venue
+from compass._render.jinja import render_template
+from compass._tables.table import Column, PrintedCell, Report, Table
+
+# Points. Widths are estimated for Computer Modern at 8 pt, which is wide. Without a venue, the line is 3.25 in.
+_LINE, _GAP, _SIZE, _WIDER = 234.0, 7.0, 8.0, 1.17
+_LABEL, _CITATION, _NAME = 64.0, 70.0, 90.0
+_ROWS = 45
+"""A tabular does not break across pages, so a longer one is cut."""
+
+
+def as_latex(report: Report, venue: Venue | None) -> str:
+    inches = (venue.column_width or venue.text_width) if venue else None
+    line = 72 * inches if inches else _LINE
+    parts = [part for table in report.tables for half in _halves(table, line) for part in _tabulars(half, line)]
+    notes = [f"{_symbol(heading)}:~{_words(meaning)}." for heading, meaning in report.definitions]
+    notes += [Label.plain(sentence).tex for sentences in report.paragraphs for sentence in sentences]
+    return render_template("metrics.tex.j2", generated=GENERATED, tabulars=parts, notes=notes)
+
+
+def _halves(table: Table, line: float) -> list[Table]:
+    """In a table of many panels the given values go apart, as one wide column would widen all those above it."""
+    computed, given = (tuple(c for c in table.columns if c.is_symbol is kind) for kind in (True, False))
+    if table.title or not (computed and given) or len(_panels(table.columns, line - _LABEL)) <= 2:
+        return [table]
+    return [replace(table, columns=computed), replace(table, columns=given)]
+
+
+def _tabulars(table: Table, line: float) -> list[dict[str, Any]]:
+    natural = max(_width(label.text) + _CITATION * bool(label.citations) for label in table.labels)
+    natural = max(natural, _width(table.corner))
+    panels = _panels(table.columns, line - min(natural, _LABEL))
+    room = line - _needed(panels)
+    first = "l" if natural <= room else f"p{{{fixed(max(room, 40) / line)}\\linewidth}}"
+    count = max(map(len, panels))
+    step = max(1, _ROWS // len(panels) - 2)
+    return [
+        {
+            "title": table.title.with_citations(lambda _: "").tex if table.title and not start else "",
+            "columns": first + "r" * count,
+            "panels": [
+                _panel(table, panel, range(start, min(start + step, len(table.labels))), count) for panel in panels
+            ],
+        }
+        for start in range(0, len(table.labels), step)
+    ]
+
+
+def _panel(table: Table, columns: Sequence[Column], rows: range, count: int) -> dict[str, Any]:
+    blanks = [""] * (count - len(columns))
+    cells = [[_cell(column.printed[i], column) for column in columns] + blanks for i in rows]
+    return {
+        "header": [table.corner, *map(_heading, columns), *blanks],
+        "rows": [[rf"\clevalabel{{{table.labels[i].tex}}}", *row] for i, row in zip(rows, cells, strict=True)],
+    }
+
+
+def _panels(columns: Sequence[Column], room: float) -> list[Sequence[Column]]:
+    """The fewest panels, of about the same number of columns, that fit into `room`."""
+    for count in range(1, len(columns)):
+        size = math.ceil(len(columns) / count)
+        panels = [columns[start : start + size] for start in range(0, len(columns), size)]
+        if _needed(panels) <= room:
+            return panels
+    return [[column] for column in columns] or [[]]
+
+
+def _needed(panels: Sequence[Sequence[Column]]) -> float:
+    """The panels share one tabular, so each position is as wide as its widest column."""
+    positions = range(max(map(len, panels)))
+    return sum(_GAP + max(_column_width(panel[k]) for panel in panels if k < len(panel)) for k in positions)
+
+
+def _width(words: str) -> float:
+    return text.width(Label.plain(words), _SIZE) * _WIDER
+
+
+def _column_width(column: Column) -> float:
+    widest = max((cell for cell in column.printed if cell), key=lambda cell: len(str(cell)), default=PrintedCell())
+    number = _width(f"{widest.number} {widest.upper}{'–' * bool(widest.upper)}".strip().replace("-", "−"))
+    std = 0.8 * _width(f"±{widest.std}") + 2 if widest.std else 0
+    return max(
+        number + std + min(_width(widest.text), _NAME),
+        *(_width(line) + std * column.is_symbol for line in _heading_lines(column)),
+    )
+
+
+def _heading_lines(column: Column) -> list[str]:
+    heading = column.title
+    return textwrap.wrap(heading, max(10, len(heading) // 2 + 3), break_long_words=False)
+
+
+def _heading(column: Column) -> str:
+    lines = [_symbol(line) if column.is_symbol else Label.plain(line).tex for line in _heading_lines(column)]
+    tex = lines[0] if len(lines) == 1 else r"\clevastack{" + r"\\".join(f"{{{line}}}" for line in lines) + "}"
+    # A heading that is short stands over the means.
+    return tex + (_padding("", column) if column.is_symbol else "")
+
+
+def _symbol(heading: str) -> str:
+    return re.sub(r"Ω_(\w+)", r"$\\Omega_\\mathrm{\1}$", heading).replace("Δ", r"$\Delta$")
+
+
+def _words(ours: str) -> str:
+    return ours.replace("–", "--").replace("eq. ", "eq.~").replace("al. ", "al.\\ ")
+
+
+def _cell(cell: PrintedCell | None, column: Column) -> str:
+    tex = "--"
+    if cell:
+        words = Label.plain(cell.text).tex
+        if _width(cell.text) > _NAME:
+            words = rf"\parbox[t]{{{fixed(_NAME)}pt}}{{\raggedleft {words}\strut}}"
+        tex = _number(cell.number) + (f"\\,--\\,{_number(cell.upper)}" if cell.upper else "")
+        tex += rf"\clevapm{{{_number(cell.std)}}}" if cell.std else ""
+        tex = f"{tex}~{words}" if tex and words else tex or words
+    return tex + _padding(cell.std if cell else "", column)
+
+
+def _padding(std: str, column: Column) -> str:
+    """Keeps the means in line where deviations differ in length, or some rows have none."""
+    if len(std) >= len(column.longest_std):
+        return ""
+    if not std:
+        return rf"\hphantom{{\clevapm{{{_number(column.longest_std)}}}}}"
+    return rf"\hphantom{{\scriptsize {'0' * (len(column.longest_std) - len(std))}}}"
+
+
+def _number(digits: str) -> str:
+    mantissa, _, exponent = digits.partition("e")
+    return mantissa.replace("-", "$-$") + (rf"${{\times}}10^{{{exponent}}}$" if exponent else "")

@@ -1,0 +1,27 @@
+"""Why each measure is marked, or is not."""
+
+from __future__ import annotations
+
+from compass._model.method import Method
+from compass._model.results_schema import MEASURES
+from compass.metrics._table import METRICS
+
+
+def reason(method: Method, measure: str) -> str:
+    mark, origin = method.decisions[measure]
+    fill = method.results.fills.get(measure)
+    if origin == "results" and fill:
+        return fill
+    if origin:
+        stated = "stated by the author" if origin == "author" else "stated in the catalogue"
+        return f"{stated}, {'and' if mark is True else 'although'} {fill}" if fill else stated
+    if measure not in MEASURES:
+        return "not stated in outer_level"
+    metric = next((metric for metric in METRICS.values() if metric.fills == measure), None)
+    if metric is None or "scores" not in metric.inputs:
+        return f"needs results.{measure}"
+    if scored := next((found for found in method.results.benchmarks.values() if found.runs), None):
+        why = scored.left_out[metric.name]
+        why = why.removeprefix("It ").replace("needs untrained", "needs results.untrained").rstrip(".")
+        return f"{why[0].lower()}{why[1:]}; or give results.{measure}"
+    return f"needs results.{' with '.join(metric.inputs)}, or results.{measure}"

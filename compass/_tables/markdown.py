@@ -1,0 +1,36 @@
+"""Tables as GitHub-flavoured Markdown."""
+
+from __future__ import annotations
+
+import re
+
+from compass._tables.table import Report, Table
+
+
+def as_markdown(report: Report) -> str:
+    blocks = [_table(table) for table in report.tables]
+    blocks.append("\n".join(f"- {_symbol(heading)}: {meaning}." for heading, meaning in report.definitions))
+    blocks += [" ".join(map(_escaped, sentences)) for sentences in report.paragraphs]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _table(table: Table) -> str:
+    rows = [list(map(_escaped, row)) for row in table.rows("–")]
+    rows[0][1:] = [_symbol(c.title) if c.is_symbol else _escaped(c.title) for c in table.columns]
+    if table.columns and all(column.is_prose for column in table.columns):  # Padding would only lengthen the lines.
+        header, *body = (f"| {' | '.join(row)} |" for row in rows)
+        return "\n".join([header, "|---" * len(rows[0]) + "|", *body])
+    widths = [max(4, *map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.ljust, *[str.rjust] * len(table.columns)]
+    rows.insert(1, [pad(":", width, "-") for pad, width in zip(pads, widths, strict=True)])
+    lines = [" | ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)) for row in rows]
+    title = f"Tasks of {_escaped(table.title.text)}:\n\n" if table.title else ""
+    return title + "\n".join(f"| {line} |" for line in lines)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text)
+
+
+def _symbol(heading: str) -> str:
+    return re.sub(r"_(\w+)", r"<sub>\1</sub>", heading)

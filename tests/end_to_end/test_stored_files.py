@@ -1,0 +1,46 @@
+"""Files that the first release wrote still open. They are never written again."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from tests.helpers import ROOT, cli, describe, read, write
+from tests.helpers.tex import document, run, text_of
+
+STORED = ROOT / "tests" / "fixtures" / "release_1"
+
+
+@pytest.fixture(autouse=True)
+def stored(own_folder):
+    shutil.copytree(STORED, ".", dirs_exist_ok=True)
+
+
+def test_a_description_that_the_editor_saved_gives_its_numbers():
+    found = json.loads(cli("metrics", "saved_by_editor.json", "--format", "json").stdout)["entries"][1]["metrics"]
+    assert [found[name]["value"] for name in ("forgetting", "forward_transfer")] == [(30 + 20) / 2, 0 - 10]
+
+
+def test_a_filled_figure_gives_the_entries_of_its_description():
+    recovered, source = (
+        json.loads(cli("convert", name, "--to", "original", "-o", "-").stdout)
+        for name in ("filled.tex", "saved_by_editor.json")
+    )
+    assert recovered == source
+
+
+def test_a_stored_hook_builds_the_figure():
+    describe("Brand new", name="compass.json")
+    write("paper.tex", document(r"\input{compass}"))
+    assert run("latexmk", "-pdf", "-interaction=nonstopmode", "paper").returncode == 0
+    assert "Brand new" in text_of("paper.pdf")
+    assert read("latexmkrc") == read(STORED / "latexmkrc")
+
+
+def test_synced_methods_are_still_there():
+    shutil.copy("methods.json", os.environ["CLEVA_COMPASS_HOME"])
+    [entry] = json.loads(cli("methods", "show", "labnet", "--format", "json").stdout)["entries"]
+    assert {"source": "http://127.0.0.1:8765/methods.zip", **entry} == json.loads(read("methods.json"))["methods"][
+        "labnet"
+    ]
