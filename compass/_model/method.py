@@ -45,6 +45,11 @@ class Method:
         """A colour name or #RRGGBB; None takes the next free palette colour."""
         return self.source.get("color")
 
+    @property
+    def shape(self) -> str | None:
+        """The name of a marker; None takes the next free one."""
+        return self.source.get("shape")
+
     @cached_property
     def decisions(self) -> dict[str, Decision]:
         return self._resolve(self.source.get("outer_level", {}))
