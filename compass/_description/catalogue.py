@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from compass._base.errors import Place, error
+from compass._base.errors import CompassError, Place, Problem, error, show
+from compass._base.notices import notice, warn
 from compass._base.resources import resource
 from compass._description.document import read_document
 from compass._model.definition import DEFAULT, Definition, normal
@@ -19,13 +21,26 @@ STORE_VERSION = 1
 
 @cache
 def bundled() -> dict[str, Listing]:
-    listings = {}
-    for key in catalogue_names():
-        data = json.loads(resource("catalogue", f"{key}.json").read_bytes())
-        label = f"{data['name']} ({data['authors']}, {data['year']})"
-        marks = data["inner_level"], data["outer_level"]
-        listings[key] = Listing(key, data["name"], label, data["reference"], data["source"], *marks, bundled=True)
-    return listings
+    return {key: _bundled_listing(key) for key in catalogue_names()}
+
+
+def _bundled_listing(key: str) -> Listing:
+    data = json.loads(resource("catalogue", f"{key}.json").read_bytes())
+    return Listing(
+        key=key,
+        name=data["name"],
+        label=f"{data['name']} ({data['authors']}, {data['year']})",
+        reference=data["reference"],
+        source=data["source"],
+        inner_level=data["inner_level"],
+        outer_level=data["outer_level"],
+        bundled=True,
+        model_labelled=data.get("model_labelled", False),
+        evidence=data.get("evidence", {}),
+        doubtful={mark: tuple(readings) for mark, readings in data.get("doubtful", {}).items()},
+        not_read=data.get("not_read", ""),
+        bibtex="".join(f"{line}\n" for line in data.get("bibtex", ())),
+    )
 
 
 def applies_to(definition: Definition) -> bool:
@@ -68,12 +83,35 @@ def synced() -> dict[str, Listing]:
 
 
 def everything() -> dict[str, Listing]:
-    return bundled() | {key: listing for key, listing in synced().items() if key not in bundled()}
+    """By name. Where a name is both bundled and synced, `available` has both."""
+    return bundled() | synced()
+
+
+def available() -> tuple[list[Listing], Problem | None]:
+    """The bundled methods and then the synced ones. If those cannot be read, the reason comes in their place."""
+    try:
+        return [*bundled().values(), *synced().values()], None
+    except CompassError as raised:
+        return list(bundled().values()), raised.problems[0]
+
+
+def named(name: str, listings: Iterable[Listing]) -> Listing | None:
+    return next((listing for listing in listings if normal(listing.key) == normal(name)), None)
 
 
 def find(name: str) -> Listing | None:
-    for listings in (bundled, synced):
-        for key, listing in listings().items():
-            if normal(key) == normal(name):
-                return listing
-    return None
+    """The method that an INPUT names. The user's own goes before a model-labelled one, but not before the paper's."""
+    ours = named(name, bundled().values())
+    if ours is None:
+        return named(name, synced().values())
+    if not ours.model_labelled:
+        return ours
+    listings, damage = available()
+    if damage:
+        warn(f"{damage.message} So {show(name)} is the bundled method. {damage.fix}", damage.place)
+    if theirs := named(name, (listing for listing in listings if not listing.bundled)):
+        notice(
+            f"{show(name)} is the method that you synced from {theirs.source}. "
+            f'For the bundled one, write {{"use": "{ours.key}"}} in a description.'
+        )
+    return theirs or ours

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -19,6 +19,15 @@ class Listing:
     inner_level: Mapping[str, Any]
     outer_level: Mapping[str, Any]
     bundled: bool
+    model_labelled: bool = False
+    """Whether a language model chose the marks from the method's paper."""
+    evidence: Mapping[str, str] = field(default_factory=dict)
+    """By axis or measure: a place in the paper, and a few words. Every set or doubtful mark of a model has some."""
+    doubtful: Mapping[str, tuple[Any, Any]] = field(default_factory=dict)
+    """By axis or measure: what the first and the second reading found, where they differ."""
+    not_read: str = ""
+    """The parts of the paper that the marks do not rest on."""
+    bibtex: str = ""
 
     @property
     def entry(self) -> dict[str, Any]:
