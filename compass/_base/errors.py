@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 KeyPath = tuple[str | int, ...]
 
@@ -22,6 +22,8 @@ class Place:
     column: int | None = None
     entry: str | None = None
     key: str | None = None
+    path: KeyPath = field(default=(), compare=False, repr=False)
+    """The keys and indices that lead to the value, where the editor needs them."""
 
     def __str__(self) -> str:
         position = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
@@ -77,7 +79,7 @@ class Problems:
             yield
         except CompassError as raised:
             for problem in raised.problems:
-                self.add(problem.message, problem.fix, place() if place and problem.place == Place() else problem.place)
+                self.found.append(replace(problem, place=place()) if place and problem.place == Place() else problem)
 
     def raise_any(self) -> None:
         if self.found:

@@ -7,12 +7,30 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple
 
 from compass._base.errors import Place, printable
 
 
+class Parts(NamedTuple):
+    """A message before it becomes one line of text."""
+
+    message: str = ""
+    place: Place | None = None
+    key: str = ""
+    """The key of `scores` or `results` that answers it. The editor offers that key's values as buttons."""
+    terminal: str = ""
+    """A last sentence that names a flag, a command or a function. The editor leaves it out."""
+
+    def __str__(self) -> str:
+        text = f"{self.message} {self.terminal}" if self.terminal else self.message
+        return printable(f"{self.place}: {text}" if self.place and str(self.place) else text)
+
+
 class CompassWarning(UserWarning):
     """The result may not be what the author wants."""
+
+    parts = Parts()
 
 
 class CompassNotice(CompassWarning):
@@ -39,22 +57,23 @@ def collect() -> Iterator[list[CompassWarning]]:
         found[:] = {str(message): message for message in found}.values()
 
 
-def notice(message: str, place: Place | None = None) -> None:
-    _issue(CompassNotice, message, place)
+def notice(message: str, place: Place | None = None, *, key: str = "", terminal: str = "") -> None:
+    _issue(CompassNotice, Parts(message, place, key, terminal))
 
 
-def warn(message: str, place: Place | None = None) -> None:
-    _issue(CompassWarning, message, place)
+def warn(message: str, place: Place | None = None, *, key: str = "", terminal: str = "") -> None:
+    _issue(CompassWarning, Parts(message, place, key, terminal))
 
 
 def repeat(messages: Iterable[CompassWarning]) -> None:
     """Issue what `collect` kept."""
     for message in messages:
-        _issue(type(message), str(message), None)
+        _issue(type(message), message.parts if message.parts.message else Parts(str(message)))
 
 
-def _issue(kind: type[CompassWarning], message: str, place: Place | None) -> None:
-    issued = kind(printable(f"{place}: {message}" if place and str(place) else message))
+def _issue(kind: type[CompassWarning], parts: Parts) -> None:
+    issued = kind(str(parts))
+    issued.parts = parts
     found = _collected.get()
     if found is not None:
         found.append(issued)
