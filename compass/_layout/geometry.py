@@ -12,21 +12,29 @@ CENTER: Point = (0.0, 0.0)
 SHAPES = ("circle", "square", "triangle", "diamond", "inverted triangle", "cross")
 
 _ARM = 0.34
+_CROSS = tuple(
+    corner
+    for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1))
+    for corner in (
+        (0.92 * x + _ARM * y, 0.92 * y - _ARM * x),
+        (0.92 * x - _ARM * y, 0.92 * y + _ARM * x),
+        (_ARM * (x - y), _ARM * (x + y)),
+    )
+)
 # Corners within the unit circle, sized so that the shapes look equally heavy.
 _CORNERS: dict[str, tuple[Point, ...]] = {
     "square": ((0.68, 0.68), (-0.68, 0.68), (-0.68, -0.68), (0.68, -0.68)),
     "triangle": ((0, 1), (-0.866, -0.5), (0.866, -0.5)),
     "diamond": ((1, 0), (0, 1), (-1, 0), (0, -1)),
     "inverted triangle": ((0, -1), (0.866, 0.5), (-0.866, 0.5)),
-    "cross": tuple(
-        corner
-        for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1))
-        for corner in (
-            (0.92 * x + _ARM * y, 0.92 * y - _ARM * x),
-            (0.92 * x - _ARM * y, 0.92 * y + _ARM * x),
-            (_ARM * (x - y), _ARM * (x + y)),
-        )
+    "cross": _CROSS,
+    "star": tuple(
+        (radius * math.sin(index * math.pi / 5), radius * math.cos(index * math.pi / 5))
+        for index, radius in enumerate((1, 0.48) * 5)
     ),
+    "x": tuple(((x - y) / math.sqrt(2), (x + y) / math.sqrt(2)) for x, y in _CROSS),
+    "left triangle": ((-1, 0), (0.5, -0.866), (0.5, 0.866)),
+    "right triangle": ((1, 0), (-0.5, 0.866), (-0.5, -0.866)),
 }
 _FLAT = 0.1  # An arc that bulges less than this is drawn straight, which TeX does three times as fast.
 
@@ -71,9 +79,10 @@ def band(inner: float, outer: float, start: float, end: float, note: str = "") -
     return Path(polar(outer, start), steps, True, note)
 
 
-def marker(method: int, at: Point, radius: float, note: str = "") -> Path:
-    """The shape of the method with this index. No part of it is further than `radius` from `at`."""
-    if SHAPES[method] == "circle":
+def marker(shape: str | int, at: Point, radius: float, note: str = "") -> Path:
+    """The shape of this name. No part of it is further than `radius` from `at`."""
+    shape = SHAPES[shape] if isinstance(shape, int) else shape
+    if shape == "circle":
         return circle(0.8 * radius, at, note)
-    corners = [(at[0] + radius * x, at[1] + radius * y) for x, y in _CORNERS[SHAPES[method]]]
+    corners = [(at[0] + radius * x, at[1] + radius * y) for x, y in _CORNERS[shape]]
     return polyline(corners, closed=True, note=note)

@@ -11,6 +11,7 @@ from typing import Literal
 
 from compass._model.colors import Color
 from compass._model.label import Label
+from compass._model.venues import NO_VENUE, Venue
 
 Point = tuple[float, float]
 Step = tuple[Point, ...]
@@ -71,6 +72,8 @@ class Scene:
     description: str = ""
     """The picture in words, for readers who cannot see it."""
     kind: Literal["figure", "plot"] = "figure"
+    venue: Venue = NO_VENUE
+    """Whose rules for colours and fonts the renderers keep."""
 
     @property
     def width(self) -> float:

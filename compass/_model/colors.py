@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -70,17 +69,12 @@ PALETTE = tuple(map(Color, ("#1F5BB8", "#DD6B10", "#13998A", "#A5274C", "#9D7FE1
 """At least 3:1 against white, and far apart under normal vision, deuteranopia and protanopia."""
 DARK_PALETTE = tuple(map(Color, ("#13429A", "#BC5400", "#0B7F72", "#8A1637", "#8060D0", "#1F1A30")))
 """The same hues above 4.5:1, for venues that ask for it."""
+MORE_COLORS = tuple(map(Color, ("#6B9412", "#D64FA6", "#7A4A21", "#1E96CC")))
+"""For a description of more than six methods. Not every reader tells all ten apart, so the shapes matter more there."""
+MORE_DARK_COLORS = tuple(map(Color, ("#527A08", "#BC3490", "#5E3814", "#0C76A8")))
 
 TOO_CLOSE = 100  # In RGB. A palette colour this near to one that an author chose is used last.
 
 
 def color_of(name: str) -> Color:
     return NAMED.get(name) or Color(name.upper())
-
-
-def assign(wishes: Sequence[str | None], palette: Sequence[Color] = PALETTE) -> list[Color]:
-    """A colour for each method of one compass: its own, else the next palette colour that is free."""
-    taken = [color_of(wish) for wish in wishes if wish]
-    free = [color for color in palette if color not in taken]
-    free.sort(key=lambda color: any(color.distance(other) < TOO_CLOSE for other in taken))
-    return [color_of(wish) if wish else free.pop(0) for wish in wishes]

@@ -15,14 +15,21 @@ class Venue:
     """None in a one-column venue."""
     compass_width: float | None = None
     """Where neither the column nor the default suits."""
+    text_height: float = 9
     min_text: float = 6
     """In points."""
     min_contrast: float | None = None
+    cmyk: bool = False
+    """Colours must be given as inks."""
+    outlined: bool = False
+    """A PDF may hold no CID font, so its text is drawn as outlines."""
     legend: str = "below"
     is_slide: bool = False
     advice: str = ""
     """Said when TeX is written for this venue."""
 
+
+NO_VENUE = Venue("", None)
 
 # Every figure has lines of at least 0.5 pt, no text on grey, no Type 3 font and a shape for each colour,
 # so those rules need no column.
@@ -40,15 +47,17 @@ VENUES = {
         3.3,
         min_text=9,
         min_contrast=4.5,
+        cmyk=True,
+        outlined=True,
         advice=r"AAAI forbids \input: render with -o compass.pdf and use \includegraphics.",
     ),
-    "eccv": Venue("ECCV", 4.8),
-    "jmlr": Venue("JMLR", 6.0),
+    "eccv": Venue("ECCV", 4.8, text_height=7.6),
+    "jmlr": Venue("JMLR", 6.0, text_height=8.5),
     "tmlr": Venue("TMLR", 6.5),
     "arxiv": Venue("arXiv", None, advice="arXiv runs no Python: upload the generated .tex file with the paper."),
     # Measured from IEEEtran, acmart (sigconf), llncs and beamer (4:3); a test measures them again.
     "ieee": Venue("IEEE", 516 * _PT, 252 * _PT),
     "acm": Venue("ACM", 506.295 * _PT, 241.147 * _PT),
-    "lncs": Venue("LNCS", 347.123 * _PT),
-    "beamer": Venue("beamer", 307.289 * _PT, compass_width=2.85, legend="right", is_slide=True),
+    "lncs": Venue("LNCS", 347.123 * _PT, text_height=7.6),
+    "beamer": Venue("beamer", 307.289 * _PT, compass_width=2.85, text_height=3, legend="right", is_slide=True),
 }

@@ -11,9 +11,10 @@ from compass._base.writing import GENERATED
 from compass._layout.compass import legend, parts, picture, star
 from compass._layout.compass.figure import layout
 from compass._layout.compass.paint import LIGHT_COLOR, Paint
-from compass._layout.geometry import CENTER, SHAPES, Spot, marker
+from compass._layout.geometry import CENTER, Spot, marker
 from compass._model.colors import NAMED, PALETTE, TOO_CLOSE, Color
 from compass._model.definition import NO_LEVEL, Definition, Item, normal
+from compass._model.identity import SHAPES, Identity
 from compass._model.label import Label
 from compass._model.listing import Listing
 from compass._model.method import Description
@@ -52,8 +53,8 @@ def package_text(definition: Definition, listings: Iterable[Listing]) -> str:
             "halo": pgf.style(paint.halos(())),
         },
         borders={count: pgf.drawing(picture.slot_borders(paint, count)) for count in parts.COUNTS},
-        shapes=[_shape(index) for index in range(len(SHAPES))],
-        icons=[pgf.icon(legend.method_item(paint, index, _METHOD, Label(())).icon) for index in range(len(SHAPES))],
+        shapes=[_shape(shape) for shape in SHAPES],
+        icons=[pgf.icon(legend.method_item(paint, Identity(_METHOD, shape), Label(())).icon) for shape in SHAPES],
         key=pgf.key_view(key),
         axes=[{name: pgf.point(at) for name, at in axis.items()} for axis in parts.axes(frame)],
         scale_marker=star.scale_marker(frame),
@@ -79,10 +80,10 @@ def _spot(spot: Spot) -> str:
     return f"{pgf.point(spot.at)}{{{fixed(spot.radius)}bp}}"
 
 
-def _shape(index: int) -> str:
+def _shape(shape: str) -> str:
     """A shape of radius 1, which TeX moves and scales."""
     return pgf.path(
-        marker(index, CENTER, 1),
+        marker(shape, CENTER, 1),
         point=lambda at: f"{{\\cleva@x{{{fixed(at[0], 3)}}}}}{{\\cleva@y{{{fixed(at[1], 3)}}}}}",
     )
 

@@ -8,7 +8,6 @@ from typing import Any
 from compass._base.writing import GENERATED
 from compass._layout.compass.figure import GAP, Figure, Panel
 from compass._layout.compass.legend import Spacing
-from compass._layout.geometry import SHAPES
 from compass._layout.scene import Scene
 from compass._render import pgf
 from compass._render.jinja import render_own_template, render_template
@@ -49,7 +48,7 @@ def _compass(figure: Figure, panel: Panel, number: int) -> dict[str, Any]:
             "inner_level": {key: definition.level_word(value) for key, value in method.levels.items()},
             "outer_level": dict(method.marks),
         }
-        for method, color, item, shape in zip(panel.methods, panel.colors, panel.legend, SHAPES, strict=False)
+        for method, (color, shape), item in zip(panel.methods, panel.identities, panel.legend, strict=True)
     ]
     key = pgf.key_view(panel.key)
     return {"number": number, "methods": methods, "key": key, **pgf.scene_view(panel.scene, figure.spacing.size)}

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from compass._base import limits
+from compass._base.errors import error
 from compass._base.notices import notice, warn
 from compass._layout.compass import legend
 from compass._layout.compass.frame import DEFAULT_WIDTH, make_frame, width_for
@@ -15,18 +16,19 @@ from compass._layout.compass.legend import LegendItem, Spacing
 from compass._layout.compass.paint import Paint
 from compass._layout.compass.picture import picture
 from compass._layout.scene import Scene
-from compass._model.colors import DARK_PALETTE, PALETTE, Color, assign
+from compass._model.colors import Color
 from compass._model.definition import Definition
+from compass._model.identity import Identity
+from compass._model.identity import identities as choose_identities
 from compass._model.marks import NOT_APPLICABLE
 from compass._model.method import Description, Method
 from compass._model.options import Options, length
-from compass._model.venues import VENUES, Venue
+from compass._model.venues import NO_VENUE, VENUES, Venue
 
 GAP = 7.2
 """Between compasses that stand side by side."""
 _SIDE = 0.62
 """The most that a legend at the right adds, as a share of the width."""
-_NO_VENUE = Venue("", None)
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,13 @@ class Panel:
 
     scene: Scene
     methods: tuple[Method, ...]
-    colors: tuple[Color, ...]
+    identities: tuple[Identity, ...]
     legend: tuple[LegendItem, ...]
     key: tuple[LegendItem, ...]
+
+    @property
+    def colors(self) -> tuple[Color, ...]:
+        return tuple(identity.color for identity in self.identities)
 
 
 @dataclass(frozen=True)
@@ -50,9 +56,16 @@ class Figure:
     """The most that a legend at the right may take."""
 
 
-def layout(description: Description, options: Options) -> Figure:
-    venue = VENUES.get(options.venue or "", _NO_VENUE)
-    groups = group(description.methods, options.per_compass)
+def layout(
+    description: Description,
+    options: Options,
+    identities: Sequence[Identity] | None = None,
+    repeat: Collection[int] = (),
+) -> Figure:
+    """`identities` has one for each method, where other outputs must agree. For `repeat`, see `compasses`."""
+    venue = VENUES.get(options.venue or "", NO_VENUE)
+    groups = compasses(len(description.methods), options.per_compass, repeat)
+    identities = identities or choose_identities(description.methods, groups, venue)
     place = options.legend or venue.legend
     width = length(options.width) if options.width else _venue_width(description.definition, venue, len(groups), place)
     frame = make_frame(description.definition, width, venue.min_text)
@@ -72,23 +85,39 @@ def layout(description: Description, options: Options) -> Figure:
     spacing, side = legend.spacing(frame), _SIDE * width
     if venue.text_width and (left := venue.text_width * 72 - width - spacing.beside) > 8 * spacing.size:
         side = min(side, left)
-    return Figure(tuple(_panel(paint, methods, venue) for methods in groups), paint, place, spacing, side)
+    panels = (
+        _panel(paint, tuple(description.methods[i] for i in group), tuple(identities[i] for i in group), venue)
+        for group in groups
+    )
+    return Figure(tuple(panels), paint, place, spacing, side)
 
 
-def group(methods: Sequence[Method], per_compass: int | None) -> list[tuple[Method, ...]]:
-    """As few compasses as can be, evenly filled, in order."""
-    count = max(1, math.ceil(len(methods) / (per_compass or limits.METHODS_PER_COMPASS)))
-    size, larger = divmod(len(methods), count)
+def compasses(methods: int, per_compass: int | None, repeat: Collection[int] = ()) -> list[tuple[int, ...]]:
+    """The positions of the methods on each compass: as few compasses as can be, evenly filled, in order.
+
+    The methods at the positions `repeat` stand on every one.
+    """
+    most = per_compass or limits.METHODS_PER_COMPASS
+    if methods <= most:
+        return [tuple(range(methods))]
+    repeated, others = set(repeat), [index for index in range(methods) if index not in repeat]
+    if len(repeated) >= most:
+        raise error(
+            f'A compass holds {most} here, and "repeat" names {len(repeated)}, which leaves no room for other methods.',
+            "Repeat fewer entries" + ("." if most == limits.METHODS_PER_COMPASS else ', or raise "per_compass".'),
+        )
+    count = math.ceil(len(others) / (most - len(repeated)))
+    size, larger = divmod(len(others), count)
     starts = [index * size + min(index, larger) for index in range(count + 1)]
-    return [tuple(methods[starts[index] : starts[index + 1]]) for index in range(count)]
+    return [tuple(sorted([*repeated, *others[start:end]])) for start, end in pairwise(starts)]
 
 
-def _venue_width(definition: Definition, venue: Venue, compasses: int, place: str) -> float:
-    if venue is _NO_VENUE:
+def _venue_width(definition: Definition, venue: Venue, count: int, place: str) -> float:
+    if venue is NO_VENUE:
         return DEFAULT_WIDTH
     least = width_for(definition, venue.min_text)
     width = 72 * (venue.compass_width or venue.column_width or DEFAULT_WIDTH / 72)
-    if compasses > 1 and venue.text_width and not venue.column_width and place != "right":
+    if count > 1 and venue.text_width and not venue.column_width and place != "right":
         half = (venue.text_width * 72 - GAP) / 2
         if least <= half + 1e-6:
             return min(width, half)
@@ -100,19 +129,31 @@ def _venue_width(definition: Definition, venue: Venue, compasses: int, place: st
     return max(width, least)
 
 
-def _panel(paint: Paint, methods: tuple[Method, ...], venue: Venue) -> Panel:
-    colors = assign([method.color for method in methods], DARK_PALETTE if paint.strong else PALETTE)
-    for color, count in Counter(color.hex for color in colors).items():
-        if count > 1:
-            names = " and ".join(f'"{m.label.text}"' for m, c in zip(methods, colors, strict=True) if c.hex == color)
-            notice(f"{names} have the same colour; their shapes tell them apart.")
-    for method, own in zip(methods, colors, strict=True):
-        if venue.min_contrast and own.contrast <= venue.min_contrast:
+def _panel(paint: Paint, methods: tuple[Method, ...], identities: tuple[Identity, ...], venue: Venue) -> Panel:
+    _report_lookalikes(methods, identities)
+    for method, (color, _) in zip(methods, identities, strict=True):
+        if venue.min_contrast and color.contrast <= venue.min_contrast:
             warn(
-                f"The colour {method.color} has a contrast of {own.contrast:.1f}:1, and {venue.title} asks for "
-                f'more than {venue.min_contrast}:1. Choose a darker one, or leave "color" out.',
+                f"The colour {method.color or color.hex} has a contrast of {color.contrast:.1f}:1, and {venue.title} "
+                f'asks for more than {venue.min_contrast}:1. Choose a darker one, or leave "color" out.',
                 method.place,
             )
-    items = (legend.method_item(paint, index, colors[index], method.label) for index, method in enumerate(methods))
+    items = (legend.method_item(paint, own, method.label) for method, own in zip(methods, identities, strict=True))
     key = legend.key_items(paint, not_applicable=any(NOT_APPLICABLE in method.marks.values() for method in methods))
-    return Panel(picture(paint, methods, colors), methods, tuple(colors), tuple(items), key)
+    return Panel(replace(picture(paint, methods, identities), venue=venue), methods, identities, tuple(items), key)
+
+
+def _report_lookalikes(methods: Sequence[Method], identities: Sequence[Identity]) -> None:
+    def sharing(keys: Sequence[object]) -> list[str]:
+        groups = [[m for m, own in zip(methods, keys, strict=True) if own == key] for key in dict.fromkeys(keys)]
+        return [" and ".join(f'"{method.label.text}"' for method in group) for group in groups if len(group) > 1]
+
+    alike = sharing([(color.hex, shape) for color, shape in identities])
+    for names in alike:
+        warn(f'{names} have the same colour and shape, so they look alike. Change a "color" or a "shape".')
+    for names in sharing([color.hex for color, _ in identities]):
+        if names not in alike:
+            notice(f"{names} have the same colour; their shapes tell them apart.")
+    for names in sharing([shape for _, shape in identities]):
+        if names not in alike:
+            warn(f'{names} have the same shape, so they look alike in black and white. Change a "shape".')

@@ -11,6 +11,7 @@ from compass._layout.geometry import marker, polyline
 from compass._layout.scene import Layer, Scene
 from compass._layout.text import ASCENT
 from compass._model.colors import Color
+from compass._model.identity import Identity
 from compass._model.label import Label, Span
 
 _KEY_INK = Color("#6A6E78")
@@ -48,10 +49,10 @@ def spacing(frame: Frame) -> Spacing:
     return Spacing(size, 1.36 * size, 0.75 * size, 1.3 * size, 0.65 * size, 0.35 * size, 1.1 * size)
 
 
-def method_item(paint: Paint, index: int, color: Color, label: Label) -> LegendItem:
+def method_item(paint: Paint, identity: Identity, label: Label) -> LegendItem:
     size = spacing(paint.frame).size
-    shape = marker(index, (0.44 * size, _MIDDLE * size), 0.44 * size)
-    return LegendItem(_icon(1.15 * size, size, paint.marks("shape", (shape,), color)), label)
+    shape = marker(identity.shape, (0.44 * size, _MIDDLE * size), 0.44 * size)
+    return LegendItem(_icon(1.15 * size, size, paint.marks("shape", (shape,), identity.color)), label)
 
 
 def key_items(paint: Paint, *, not_applicable: bool) -> tuple[LegendItem, ...]:

@@ -8,33 +8,34 @@ from functools import lru_cache
 from compass._layout.compass import ring, star
 from compass._layout.compass.frame import Frame, axis_angle, sector_angle
 from compass._layout.compass.paint import TRACK, Paint, glyph_color
-from compass._layout.geometry import CENTER, SHAPES, marker, polar
+from compass._layout.geometry import CENTER, marker, polar
 from compass._layout.scene import Layer, Path, Point, Scene
 from compass._model.colors import WHITE, Color
 from compass._model.definition import Definition
+from compass._model.identity import Identity
 from compass._model.marks import NOT_APPLICABLE
 from compass._model.method import Method
 
 
-def picture(paint: Paint, methods: Sequence[Method], colors: Sequence[Color]) -> Scene:
+def picture(paint: Paint, methods: Sequence[Method], identities: Sequence[Identity]) -> Scene:
     frame, definition, count = paint.frame, paint.frame.definition, len(methods)
     spots = star.spots(frame, [list(method.levels.values()) for method in methods])
     areas, outlines, marks = [], [], []
-    halos = tuple(marker(index, *spot) for index, own in enumerate(spots) for spot in own.values())
+    halos = tuple(marker(one.shape, *spot) for one, own in zip(identities, spots, strict=True) for spot in own.values())
     glyphs: dict[Color, list[Path]] = {}
-    for index, (method, color, own) in enumerate(zip(methods, colors, spots, strict=True)):
+    for index, (method, (color, shape), own) in enumerate(zip(methods, identities, spots, strict=True)):
         name, petals = f"method {index + 1}", star.petals(frame, own)
         reported = [measure for measure, mark in enumerate(method.marks.values()) if mark is True]
         dashes = [
             ring.dash(frame, m, index, count) for m, mark in enumerate(method.marks.values()) if mark == NOT_APPLICABLE
         ]
-        markers = [marker(index, *spot, note=_note(definition, method, axis)) for axis, spot in own.items()]
+        markers = [marker(shape, *spot, note=_note(definition, method, axis)) for axis, spot in own.items()]
         slots = [ring.slot(frame, measure, index, count) for measure in reported]
         areas.append((sum(method.levels.values()), paint.area(f"{name}: area", tuple(map(star.area, petals)), color)))
         outlines.append(paint.outline(f"{name}: outline", (*petals, *dashes), color))
         marks.append(paint.marks(f"{name}: marks", (*markers, *slots), color))
         glyphs.setdefault(glyph_color(color), []).extend(
-            marker(index, *ring.glyph(frame, m, index, count)) for m in reported
+            marker(shape, *ring.glyph(frame, m, index, count)) for m in reported
         )
     layers = (
         *(layer for _, layer in sorted(areas, key=lambda pair: -pair[0])),  # Small areas above large ones.
@@ -53,7 +54,9 @@ def picture(paint: Paint, methods: Sequence[Method], colors: Sequence[Color]) ->
         texts=frame.texts,
         coordinates=coordinates(frame),
         title=definition.title,
-        description=" ".join(_in_words(definition, method, index) for index, method in enumerate(methods)),
+        description=" ".join(
+            _in_words(definition, method, one.shape) for method, one in zip(methods, identities, strict=True)
+        ),
     )
 
 
@@ -92,13 +95,13 @@ def _note(definition: Definition, method: Method, axis: int) -> str:
     return f"{key}: {definition.level_word(method.levels[key])}"
 
 
-def _in_words(definition: Definition, method: Method, index: int) -> str:
+def _in_words(definition: Definition, method: Method, shape: str) -> str:
     set_up = [
         f"{axis.label.text}: {definition.level_label(value).text}"
         for axis in definition.axes
         if (value := method.levels[axis.key])
     ]
-    sentences = [f"{method.label.text} ({SHAPES[index]}).", f"Set-up: {', '.join(set_up) or 'no marks'}."]
+    sentences = [f"{method.label.text} ({shape}).", f"Set-up: {', '.join(set_up) or 'no marks'}."]
     for mark, heading in ((True, "Reports"), (NOT_APPLICABLE, "Not applicable")):
         if measures := [measure.label.text for measure in definition.measures if method.marks[measure.key] == mark]:
             sentences.append(f"{heading}: {', '.join(measures)}.")

@@ -26,10 +26,10 @@ def sheet(figure: Figure, per_row: int = 2) -> tuple[Scene, list[Point]]:
         indent = left + (min(len(parts), per_row) - len(row)) * (column + GAP) / 2
         moved += [_moved(p, indent + i * (column + GAP) - p.low[0], top - p.high[1]) for i, p in enumerate(row)]
         top -= max(part.height for part in row) + GAP
-    whole = _joined(moved)
+    whole, first = _joined(moved), figure.panels[0].scene
     description = " ".join(panel.scene.description for panel in figure.panels) or "No methods are shown."
     centers = [part.coordinates["center"] for part in moved]
-    return replace(whole, title=figure.panels[0].scene.title, description=description), centers
+    return replace(whole, title=first.title, description=description, venue=first.venue), centers
 
 
 def _with_legend(figure: Figure, panel: Panel) -> Scene:
