@@ -74,6 +74,9 @@ class Scene:
     kind: Literal["figure", "plot"] = "figure"
     venue: Venue = NO_VENUE
     """Whose rules for colours and fonts the renderers keep."""
+    legend: tuple[tuple[Scene, Label], ...] = ()
+    """Icons and their labels, which the back end flows below a plot, since only TeX knows how wide a citation is."""
+    legend_size: float = 8
 
     @property
     def width(self) -> float:

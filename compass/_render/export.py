@@ -6,6 +6,7 @@ from pathlib import Path
 
 from compass._base.errors import Place, error, show
 from compass._base.reading import shown
+from compass._layout.compass.sheet import plot_sheet
 from compass._layout.scene import Scene
 
 SUFFIXES = (".tex", ".svg", ".png", ".pdf")
@@ -25,6 +26,7 @@ def scene_bytes(scene: Scene, suffix: str, *, dpi: float = DEFAULT_DPI) -> bytes
         from compass._render.tikz import scene_tikz
 
         return scene_tikz(scene).encode()
+    scene = plot_sheet(scene)
     if suffix == ".svg":
         from compass._render.svg import scene_svg
 

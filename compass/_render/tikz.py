@@ -7,7 +7,7 @@ from typing import Any
 
 from compass._base.writing import GENERATED
 from compass._layout.compass.figure import GAP, Figure, Panel
-from compass._layout.compass.legend import Spacing
+from compass._layout.compass.legend import spacing_at
 from compass._layout.scene import Scene
 from compass._render import pgf
 from compass._render.jinja import render_own_template, render_template
@@ -64,13 +64,15 @@ def standalone(tikz: str, figure: Figure) -> str:
 
 
 def scene_tikz(scene: Scene) -> str:
-    """A scene that has no legend, such as a plot."""
-    size = pgf.font_size(scene.texts[0].size if scene.texts else 7)
+    """A plot, with its legend if it has one."""
+    size = pgf.font_size(scene.texts[0].size if scene.texts and not scene.legend else scene.legend_size)
+    methods = [{"icon": pgf.icon(icon), "label": label.tex} for icon, label in scene.legend]
     return HEADER + render_template(
         TEMPLATE,
         size=size,
-        legend="none",
-        spacing=Spacing(size, 1.2 * size, 0, 0, 0, 0, 0),
-        colors=pgf.color_definitions([scene]),
-        compasses=[pgf.scene_view(scene, size)],
+        width=scene.width,
+        legend="below" if methods else "none",
+        spacing=spacing_at(size),
+        colors=pgf.color_definitions([scene, *(icon for icon, _ in scene.legend)]),
+        compasses=[{"methods": methods, "key": [], **pgf.scene_view(scene, size)}],
     )

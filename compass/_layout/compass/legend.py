@@ -45,7 +45,10 @@ class Spacing:
 
 
 def spacing(frame: Frame) -> Spacing:
-    size = max(s for s in FONT_SIZES if s <= max(frame.size, FONT_SIZES[0]))
+    return spacing_at(max(s for s in FONT_SIZES if s <= max(frame.size, FONT_SIZES[0])))
+
+
+def spacing_at(size: float) -> Spacing:
     return Spacing(size, 1.36 * size, 0.75 * size, 1.3 * size, 0.65 * size, 0.35 * size, 1.1 * size)
 
 

@@ -8,7 +8,7 @@ from functools import cache
 
 from compass._layout import text
 from compass._layout.compass.figure import GAP, Figure, Panel
-from compass._layout.compass.legend import LegendItem, Spacing
+from compass._layout.compass.legend import LegendItem, Spacing, spacing_at
 from compass._layout.scene import Layer, Path, Point, Scene, Text
 
 LegendRow = list[tuple[float, LegendItem]]
@@ -30,6 +30,17 @@ def sheet(figure: Figure, per_row: int = 2) -> tuple[Scene, list[Point]]:
     description = " ".join(panel.scene.description for panel in figure.panels) or "No methods are shown."
     centers = [part.coordinates["center"] for part in moved]
     return replace(whole, title=first.title, description=description, venue=first.venue), centers
+
+
+def plot_sheet(scene: Scene) -> Scene:
+    """A plot with its legend drawn below it."""
+    if not scene.legend:
+        return scene
+    spacing = spacing_at(scene.legend_size)
+    rows = _flow([[LegendItem(icon, label)] for icon, label in scene.legend], scene.width, spacing)
+    block = _moved(_block([rows], scene.width, spacing, centred=True), scene.low[0], scene.low[1] - spacing.above)
+    whole = _joined([scene, block])
+    return replace(scene, low=whole.low, layers=whole.layers, texts=whole.texts, legend=())
 
 
 def _with_legend(figure: Figure, panel: Panel) -> Scene:
