@@ -18,7 +18,8 @@ def pytest_addoption(parser):
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, tmp_path_factory, monkeypatch):
-    """Each test works in an empty folder, with no synced methods, and with our command on the PATH."""
+    """Each test works in an empty folder, with no synced methods, an empty cache, and our command on the PATH."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CLEVA_COMPASS_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("CLEVA_COMPASS_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
