@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from compass._build.build_job import BuildJob
 from compass._build.jobs import STANDARD_OUTPUT, Done, Job, MetricsJob, RenderJob
 from compass._build.loading import is_bare, read_inputs
 
@@ -14,7 +15,18 @@ if TYPE_CHECKING:
 
     from compass._build.hook import Hook
 
-__all__ = ["STANDARD_OUTPUT", "Done", "Job", "MetricsJob", "RenderJob", "changes", "hook", "is_bare", "validate"]
+__all__ = [
+    "STANDARD_OUTPUT",
+    "BuildJob",
+    "Done",
+    "Job",
+    "MetricsJob",
+    "RenderJob",
+    "changes",
+    "hook",
+    "is_bare",
+    "validate",
+]
 
 
 def validate(inputs: Sequence[str], definition: str | None, raw_tex: bool) -> int:
@@ -25,7 +37,12 @@ def validate(inputs: Sequence[str], definition: str | None, raw_tex: bool) -> in
     description = read_inputs(inputs, definition=definition, raw_tex=raw_tex)
     if description.options.bib:
         print_citations(description, description.options.bib)
-    layout(description, description.options)  # For its warnings.
+    if description.outputs:
+        from compass._build.outputs import all_outputs
+
+        all_outputs(description)
+    else:
+        layout(description, description.options)  # For its warnings.
     return len(description.methods)
 
 

@@ -49,8 +49,7 @@ def load(
     untouched: use it only on files that you trust. Bad input raises a `CompassError` that lists every problem.
     """
     keys = reading_keys(scores, "scores")
-    sources = [as_input(source) for source in flattened(inputs)]
-    return Compass(read_with_result_files(sources, keys, definition=definition, raw_tex=raw_tex))
+    return Compass(read_with_result_files(as_inputs(inputs), keys, definition=definition, raw_tex=raw_tex))
 
 
 def flattened(arguments: Sequence[Any]) -> list[Any]:
@@ -58,8 +57,13 @@ def flattened(arguments: Sequence[Any]) -> list[Any]:
     return [item for given in arguments for item in (given if isinstance(given, list | tuple) else [given])]
 
 
-def as_input(source: Input) -> AnyPath | Mapping[str, Any]:
-    return entry_json(source) if isinstance(source, Entry) else source
+def as_input(source: Input, beside: Sequence[Input] = ()) -> AnyPath | Mapping[str, Any]:
+    return entry_json(source, beside) if isinstance(source, Entry) else source
+
+
+def as_inputs(arguments: Sequence[Any]) -> list[AnyPath | Mapping[str, Any]]:
+    sources = flattened(arguments)
+    return [as_input(source, sources) for source in sources]
 
 
 class Compass:
@@ -72,6 +76,16 @@ class Compass:
     def entries(self) -> tuple[Entry, ...]:
         """Each method as it is drawn, with its readable label and every mark. `load` takes them back without loss."""
         return tuple(drawn_entry(method, self._description) for method in self._description.methods)
+
+    def build(self, *, check: bool = False) -> list[Path]:
+        """Write every file under the description's `outputs`, or none, and return their paths.
+
+        With `check`, nothing is written, and a file that is missing or out of date raises a `CompassError`.
+        """
+        from compass._build.build_job import build
+
+        build(self._description, check=check)
+        return [output.path for output in self._description.outputs]
 
     def save(
         self,

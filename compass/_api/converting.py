@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from compass._api.compass import AnyPath, as_input, as_path, flattened
+from compass._api.compass import AnyPath, as_inputs, as_path
 from compass._api.compass import Input as AnyInput
 from compass._base import limits
 from compass._base.errors import Place, Problems, error, show
@@ -21,6 +22,7 @@ from compass._description.definition import read_definition
 from compass._description.document import Document, read_document
 from compass._description.filled.original import read_filled
 from compass._description.filled.record import read_records
+from compass._description.outputs import check_distinct_files
 from compass._description.parse import Input, top_level
 from compass._description.write_description import current_json
 from compass._description.write_original import original_json
@@ -43,7 +45,7 @@ def convert(
     if to not in ("current", "original"):
         raise error(f"{show(to)} is no format of descriptions.", 'Use "current" or "original".')
     path = None if output is None else json_path(as_path(output))
-    description, files = read_any([as_input(source) for source in flattened(inputs)], definition, raw_tex)
+    description, files = read_any(as_inputs(inputs), definition, raw_tex)
     text = converted(description, to, path.parent if path else Path(), raw_tex=raw_tex)
     if path:
         write_all({path: text.encode()}, inputs=files)
@@ -91,6 +93,10 @@ def recover(tex: str, name: str, definition: Definition | None) -> list[Document
 
 
 def converted(description: Description, to: str, folder: Path, *, raw_tex: bool) -> str:
+    problems = Problems()
+    if to == "current":
+        check_distinct_files((replace(output, folder=folder) for output in description.outputs), problems)
+    problems.raise_any()
     return json_text(
         original_json(description, raw_tex=raw_tex) if to == "original" else current_json(description, folder)
     )

@@ -22,3 +22,7 @@ class Entry:
     inner_level: Mapping[str, str | float] | None = None
     outer_level: Mapping[str, bool | Literal["n/a"]] | None = None
     results: Mapping[str, Any] | None = None
+    id: str | None = None
+    bound: bool | None = None
+    shape: str | None = None
+    evidence: Mapping[str, str] | None = None

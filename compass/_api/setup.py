@@ -30,6 +30,7 @@ def set_up(folder: Path) -> tuple[str, list[Path]]:
         "$schema": f"./{schema.name}",
         "version": 1,
         "entries": [{"label": "Ours", "inner_level": {}, "outer_level": {}}],
+        "outputs": [{"kind": "compass", "file": figure.name}],
     }
     description = read_inputs([source if source.exists() else starter])
     files = {

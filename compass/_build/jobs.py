@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from compass._base.errors import CompassError, Place, Problem
 from compass._base.notices import warn
-from compass._base.writing import write_all
+from compass._base.writing import is_current, write_all
 from compass._build.loading import read_inputs, read_with_result_files
 from compass._model.options import Options
 from compass._render.export import DEFAULT_DPI
@@ -82,9 +82,11 @@ class RenderJob:
         return Done([], [])
 
 
-def _stale(path: Path) -> Problem:
+def _stale(path: Path, command: str = "render") -> Problem:
     state = "out of date" if path.exists() else "missing"
-    return Problem(f"The file is {state}.", "Run the same `cleva-compass render` without --check.", Place(str(path)))
+    return Problem(
+        f"The file is {state}.", f"Run the same `cleva-compass {command}` without --check.", Place(str(path))
+    )
 
 
 @dataclass
@@ -99,6 +101,10 @@ class MetricsJob:
     definition: str | None = None
     raw_tex: bool = False
     force: bool = False
+    check: bool = False
+    venue: str | None = None
+    width: str | None = None
+    columns: tuple[str, ...] = ()
 
     @property
     def outputs(self) -> list[Path]:
@@ -113,10 +119,15 @@ class MetricsJob:
         from compass._build.metrics_outputs import metrics_table, plot_bytes
 
         description = read_with_result_files(self.inputs, self.keys, definition=self.definition, raw_tex=self.raw_tex)
-        table = metrics_table(description, self.form, per_task=self.per_task)
+        description = replace(description, options=Options(venue=self.venue).over(description.options))
+        table = metrics_table(description, self.form, per_task=self.per_task, columns=self.columns, width=self.width)
         files = {self.output: table.encode()} if self.output else {}
         if self.plot:
-            files[self.plot] = plot_bytes(description, self.plot)
+            files[self.plot] = plot_bytes(description, self.plot, width=self.width)
+        if self.check:
+            if stale := [path for path, data in files.items() if not is_current(path, data)]:
+                raise CompassError(*(_stale(path, "metrics") for path in stale))
+            return Done([], [])
         changed = write_all(files, inputs=description.files, force=self.force)
         return Done(list(files), changed, "" if self.output else table)
 

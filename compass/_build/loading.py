@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from compass._base.errors import KeyPath, Locator, Place, Problem, Problems, show
-from compass._base.notices import notice
+from compass._base.errors import KeyPath, Locator, Place, Problem, Problems
+from compass._build.backing import with_backing
 from compass._description.definition import read_definition
 from compass._model.definition import Definition
 from compass._model.label import Label
@@ -23,13 +23,16 @@ from compass._results.files import is_pattern, matches
 if TYPE_CHECKING:
     from compass._description.parse import Input
 
-Evaluator = Callable[[Mapping[str, Any], Path, Locator], Results]
+Evaluator = Callable[..., Results]
+"""Takes the arguments of `evaluate`."""
 
 
-def evaluate(results: Mapping[str, Any], folder: Path, locate: Locator) -> Results:
+def evaluate(
+    results: Mapping[str, Any], folder: Path, locate: Locator, wanted: Collection[str] | None = None
+) -> Results:
     from compass._results import evaluate  # Loads NumPy, which a description without results does not need.
 
-    return evaluate.evaluate(results, folder, locate)
+    return evaluate.evaluate(results, folder, locate, wanted)
 
 
 def read_inputs(
@@ -48,6 +51,7 @@ def read_inputs(
 
 def _evaluated(parsed: Description, problems: Problems, evaluator: Evaluator) -> Description:
     methods = []
+    wanted = [tuple(parsed.benchmarks)] if parsed.benchmarks else []
     for method in parsed.methods:
 
         def locate(path: KeyPath = (), method: Method = method) -> Place:
@@ -55,21 +59,13 @@ def _evaluated(parsed: Description, problems: Problems, evaluator: Evaluator) ->
 
         if "results" in method.source:
             with problems.gather(locate):
-                method = replace(method, results=evaluator(method.source["results"], method.folder, locate))
-                _note_overruled_results(method)
+                method = replace(method, results=evaluator(method.source["results"], method.folder, locate, *wanted))
         methods.append(method)
     files = list(dict.fromkeys(problem.place.file for problem in problems.found))
     problems.found.sort(key=lambda p: (files.index(p.place.file), p.place.line or 0, p.place.column or 0))
     problems.raise_any()
     read = (path for method in methods for path in method.results.files)
-    return replace(parsed, methods=tuple(methods), files=(*parsed.files, *read))
-
-
-def _note_overruled_results(method: Method) -> None:
-    for key in method.results.fills:
-        if method.marks.get(key, True) is not True:
-            message = f"The results hold this measure, but you wrote {show(method.marks[key])}, so it is not marked."
-            notice(message, method.locate(("outer_level", key)))
+    return with_backing(replace(parsed, methods=tuple(methods), files=(*parsed.files, *read)))
 
 
 def is_bare(source: object) -> bool:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from compass._base.errors import error, show, suggest
+from compass._base.signature import signed
 from compass._model.method import Description
 from compass._model.venues import VENUES
 from compass._render.export import DEFAULT_DPI, scene_bytes, suffix_of
@@ -19,7 +21,14 @@ PLOT_WIDTH = 396.0
 TABLE_FORMATS = ("text", "json", "csv", "markdown", "latex")
 
 
-def metrics_table(description: Description, format: str, *, per_task: bool = False) -> str:
+def metrics_table(
+    description: Description,
+    format: str,
+    *,
+    per_task: bool = False,
+    columns: Sequence[str] = (),
+    width: str | None = None,
+) -> str:
     """The metrics in one of `TABLE_FORMATS`."""
     if format not in TABLE_FORMATS:
         raise error(f"{show(format)} is no format for metrics.", suggest(str(format), TABLE_FORMATS))
@@ -50,5 +59,5 @@ def plot_scene(description: Description, width: float | None = None) -> Scene:
     return plot(description.methods, width)
 
 
-def plot_bytes(description: Description, path: Path, dpi: float = DEFAULT_DPI) -> bytes:
-    return scene_bytes(plot_scene(description), suffix_of(path), dpi=dpi)
+def plot_bytes(description: Description, path: Path, dpi: float = DEFAULT_DPI, width: str | None = None) -> bytes:
+    return signed(scene_bytes(plot_scene(description), suffix_of(path), dpi=dpi), suffix_of(path))

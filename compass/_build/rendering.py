@@ -10,13 +10,16 @@ from pathlib import Path
 
 from compass._base.errors import Problems
 from compass._base.notices import notice
+from compass._base.signature import signed
 from compass._base.writing import is_current, write_all
+from compass._build.declared_compass import CompassPlan, all_identities, plan
 from compass._description.filled.write_record import with_record
-from compass._layout.compass.figure import layout
+from compass._layout.compass.figure import Figure, layout
 from compass._layout.compass.sheet import sheet
 from compass._layout.scene import Scene
 from compass._model.method import Description
 from compass._model.options import Options
+from compass._model.outputs import Output
 from compass._model.venues import VENUES
 from compass._render import tikz
 from compass._render.export import DEFAULT_DPI, scene_bytes, suffix_of
@@ -33,28 +36,46 @@ class Rendering:
     dpi: float = DEFAULT_DPI
     used: list[Path] = field(default_factory=list)
     """The template files that were read."""
+    declared: Output | None = None
+    """The compass to draw. Default: the first that the description declares, if any."""
+
+    @cached_property
+    def plan(self) -> CompassPlan:
+        first = next((output for output in self.description.outputs if output.kind == "compass"), None)
+        return plan(self.description, self.declared or first, self.given, with_foreign=not self.declared)
 
     @property
     def options(self) -> Options:
-        return self.given.over(self.description.options)
+        return self.plan.options
+
+    @cached_property
+    def drawn(self) -> Description:
+        """The description with only the methods of this figure."""
+        return replace(self.description, methods=tuple(self.description.methods[index] for index in self.plan.drawn))
+
+    def figure(self, drawn: Description) -> Figure:
+        """The layout of `drawn` or of `printed`."""
+        identities = all_identities(self.description, self.plan)
+        return layout(drawn, self.options, [identities[index] for index in self.plan.drawn], self.plan.repeat)
 
     @cached_property
     def printed(self) -> Description:
         """The description with its citations as text, for outputs that BibTeX never sees."""
-        return print_citations(self.description, self.options.bib)
+        return print_citations(self.drawn, self.options.bib)
 
     @cached_property
     def scene(self) -> Scene:
-        return sheet(layout(self.printed, self.options))[0]
+        return sheet(self.figure(self.printed))[0]
 
     def tex(self) -> str:
         options = self.options
         if self.given.bib and not self.standalone:
             _ = self.printed  # Only to check the file and the keys.
-        figure = layout(self.printed if self.standalone else self.description, options)
+        figure = self.figure(self.printed if self.standalone else self.drawn)
         if options.venue and VENUES[options.venue].advice and not self.standalone:
             notice(VENUES[options.venue].advice)
-        body = with_record(tikz.figure_tikz(figure, self.template, self.used), self.description, options)
+        recorded = self.given.over(self.description.options)
+        body = with_record(tikz.figure_tikz(figure, self.template, self.used), self.description, recorded)
         return tikz.HEADER + (tikz.standalone(body, figure) if self.standalone else body)
 
     def data(self, suffixes: Sequence[str]) -> list[bytes]:
@@ -63,9 +84,10 @@ class Rendering:
         problems, made = Problems(), []
         for suffix in suffixes:
             with problems.gather():
-                made.append(self.tex().encode() if suffix == ".tex" else scene_bytes(self.scene, suffix, dpi=self.dpi))
+                data = self.tex().encode() if suffix == ".tex" else scene_bytes(self.scene, suffix, dpi=self.dpi)
+                made.append(signed(data, suffix))
         problems.raise_any()
-        announce_automatic_marks(self.description)
+        announce_automatic_marks(self.drawn)
         return made
 
     def save(self, paths: Sequence[Path], *, force: bool = False) -> list[Path]:
@@ -94,7 +116,10 @@ def print_citations(description: Description, bib: Path | None) -> Description:
     if bib is None:
         if keys := [key for m in description.methods for citation in m.label.citations for key in citation.keys]:
             listed = ", ".join(dict.fromkeys(keys))
-            notice(f"The citations ({listed}) are left out. To print them, name a .bib file with --bib.")
+            notice(
+                f"The citations ({listed}) are left out.",
+                terminal='To print them, name a .bib file with --bib or "bib".',
+            )
         bare = (replace(m, label=m.label.with_citations(lambda _: "")) for m in description.methods)
         return replace(description, methods=tuple(bare))
     from compass._description.bibliography import Bibliography
@@ -110,7 +135,7 @@ def print_citations(description: Description, bib: Path | None) -> Description:
 def announce_automatic_marks(description: Description) -> None:
     """A mark claims that the paper reports a measure, so the author must know of each one made for them."""
     for method in description.methods:
-        if method.automatic:
+        if method.automatic and method.printed_in is None:
             file = method.place.file
             table = (
                 f"cleva-compass metrics {shlex.quote(file.replace('<stdin>', '-'))} --format latex"
@@ -119,5 +144,6 @@ def announce_automatic_marks(description: Description) -> None:
             )
             notice(
                 f'"{method.label.text}": marked from the results: {", ".join(method.automatic)}. '
-                f"The paper should report them; for their table, run: {table}"
+                "The paper should report them.",
+                terminal=f"For their table, run: {table}",
             )

@@ -19,6 +19,7 @@ from compass._cli.messages import printing_notices, report, say
 from compass._cli.progress import ProgressLine
 
 COMMANDS = (
+    "build",
     "render",
     "validate",
     "metrics",
@@ -71,6 +72,7 @@ def app(context: click.Context, data: Path | None, template: Path | None, output
     \b
     Examples:
       cleva-compass init
+      cleva-compass build
       cleva-compass render compass.json -o compass.tex -o compass.png
       cleva-compass --data data.json --output cleva_filled.tex
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -43,7 +44,8 @@ def read_entry(
     if entry.get("color", "").upper() in ("WHITE", "#FFFFFF"):
         warn("White cannot be seen on the figure's white ground. Choose another colour.", locate(("color",)))
     measures = tuple(measure.key for measure in definition.measures)
-    return Method(label, levels, measures, entry, document.folder, locate, listed_levels, listed_marks)
+    method = Method(label, levels, measures, entry, document.folder, locate, listed_levels, listed_marks)
+    return replace(method, is_published=bool(listing and label.text in (listing.label, listing.name)))
 
 
 def _label(entry: Mapping[str, Any], listing: Listing | None, raw_tex: bool, locate: Locator) -> Label:

@@ -17,10 +17,12 @@ from compass._description import catalogue
 from compass._description.definition import read_definition
 from compass._description.document import Document, from_python, parse_document, read_document
 from compass._description.entry import read_entry
+from compass._description.outputs import check_distinct_files, read_benchmarks, read_output
 from compass._description.validation import Fault, validate
 from compass._model.definition import DEFAULT, Definition, Item, normal
-from compass._model.method import Description, Method
+from compass._model.method import Benchmark, Description
 from compass._model.options import Options, length
+from compass._model.outputs import Output
 from compass._model.schema import VERSION, description_schema
 
 Input = str | os.PathLike[str] | Mapping[str, Any] | Document
@@ -52,18 +54,31 @@ def parse_inputs(
             opened[index] = document, definition or _named_definition(document, portable, raw_tex)
     common = _common_definition(list(opened.values()), problems) or definition or read_definition()
 
-    found: list[list[Method]] = [[] for _ in sources]
-    options = Options()
+    parts = [Description(common, (), Options(), ())] * len(sources)
+    options, benchmarks = Options(), dict[str, Benchmark]()
     for index, (document, own) in opened.items():
         with problems.gather():
-            found[index], stored = _read(document, own or common, raw_tex, problems)
+            parts[index] = _read(document, own or common, raw_tex, problems)
+            stored = parts[index].options
             options = replace(options.over(stored), width=options.width or stored.width)
-    methods = tuple(method for own_methods in found for method in own_methods)
+            benchmarks |= {name: one for name, one in parts[index].benchmarks.items() if name not in benchmarks}
+    methods = tuple(method for part in parts for method in part.methods)
     if counts is not None:
-        counts += map(len, found)
+        counts += (len(part.methods) for part in parts)
     if len(methods) > limits.ENTRIES:
         raise error(f"The inputs have {len(methods):,} entries; the limit is {limits.ENTRIES:,}.", "Use fewer.")
-    return Description(common, methods, options, (*files, *common.files))
+    return Description(common, methods, options, (*files, *common.files), benchmarks, _merged_outputs(parts))
+
+
+def _merged_outputs(parts: list[Description]) -> tuple[Output, ...]:
+    """An output that several inputs declare alike counts once."""
+    owners = [part for part in parts for _ in part.methods]
+    merged: list[Output] = []
+    for output in (output for part in parts for output in part.outputs):
+        if output not in merged:
+            foreign = frozenset(index for index, part in enumerate(owners) if output not in part.outputs)
+            merged.append(replace(output, foreign=foreign))
+    return tuple(merged)
 
 
 def is_file(source: str | os.PathLike[str]) -> bool:
@@ -76,7 +91,7 @@ def open_input(source: Input) -> tuple[Document, bool]:
     if isinstance(source, Document):
         return source, False
     if isinstance(source, Mapping):
-        whole = any(normal(str(key)) in ("entries", "figure", "version", "definition") for key in source)
+        whole = any(normal(str(key)) in ("entries", "figure", "version", "definition", "outputs") for key in source)
         return from_python(source if whole else {"entries": [source]}), not whole
     if not isinstance(source, str | os.PathLike):
         raise error(f"{show(source)} is no input.", "Give a path, a catalogue name, a dict or a compass.Entry.")
@@ -132,9 +147,7 @@ def _common_definition(opened: list[tuple[Document, Definition | None]], problem
     return named[0][1] if named else None
 
 
-def _read(
-    document: Document, definition: Definition, raw_tex: bool, problems: Problems
-) -> tuple[list[Method], Options]:
+def _read(document: Document, definition: Definition, raw_tex: bool, problems: Problems) -> Description:
     data, faults = canonical(document, definition)
     entries = data["entries"] if isinstance(data["entries"], list) else []
     _refuse_foreign_axes(entries, document, definition)
@@ -152,13 +165,26 @@ def _read(
         with problems.gather(partial(document.place, ("figure", "width"))):
             length(figure["width"])
     bib = document.folder / figure["bib"] if "bib" in figure else None
-    return methods, Options(**{**figure, "bib": bib, "per_compass": int(figure.get("per_compass", 0)) or None})
+    options = Options(**{**figure, "bib": bib, "per_compass": int(figure.get("per_compass", 0)) or None})
+
+    faulty = {path[:2] for path, _ in faults}
+    headings = {} if ("benchmarks",) in faulty else data.get("benchmarks", {})
+    headings = {name: name if ("benchmarks", name) in faulty else heading for name, heading in headings.items()}
+    outputs = tuple(
+        read_output(keys, index, document, raw_tex, problems)
+        for index, keys in enumerate([] if ("outputs",) in faulty else data.get("outputs", []))
+        if ("outputs", index) not in faulty
+    )
+    check_distinct_files(outputs, problems)
+    benchmarks = read_benchmarks(headings, document, raw_tex, problems)
+    return Description(definition, tuple(methods), options, (), benchmarks, outputs)
 
 
 def canonical(document: Document, definition: Definition) -> tuple[Any, list[Fault]]:
     """The description in canonical spellings, and what the schema finds wrong with it."""
     measures = _aliases(definition.measures)
     aliases = {"inner_level": _aliases(definition.axes), "outer_level": measures, "results": measures}
+    aliases["evidence"] = aliases["inner_level"] | measures
     return validate(document, description_schema(definition), {**aliases, "": _aliases(definition.levels)})
 
 

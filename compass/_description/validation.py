@@ -94,7 +94,8 @@ class _Speller:
 
 
 def _choices(schema: Schema) -> list[Any]:
-    return [choice for part in (schema, *schema.get("anyOf", ())) for choice in part.get("enum", ())]
+    parts = (schema, schema.get("then", {}), *schema.get("anyOf", ()))
+    return [choice for part in parts for choice in part.get("enum", ())]
 
 
 def _explain(violation: ValidationError) -> Iterator[tuple[KeyPath, str, str]]:
@@ -106,6 +107,10 @@ def _explain(violation: ValidationError) -> Iterator[tuple[KeyPath, str, str]]:
         for key in (key for key in value if key not in schema["properties"]):
             fix = suggest(key, schema["properties"]) if schema["properties"] else "Remove it."
             yield (*path, key), f"The key {show(key)} is unknown.", fix
+    elif "propertyNames" in violation.schema_path:
+        yield (*path, str(value)), f"This kind of output takes no {show(value)}.", suggest(str(value), rule)
+    elif violation.validator == "minItems":
+        yield path, "The list is empty.", "Fill it, or leave the key out."
     elif violation.validator == "required":
         assert isinstance(value, dict)
         missing = " and ".join(show(key) for key in rule if key not in value)

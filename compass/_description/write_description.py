@@ -17,16 +17,27 @@ from compass._results.spec import map_paths
 def current_json(description: Description, folder: Path) -> dict[str, Any]:
     """Paths are relative to `folder`."""
     entries = [short_entry(method, description.definition, folder) for method in description.methods]
-    return header_json(description, folder) | {"entries": entries}
+    data = header_json(description, folder) | {"entries": entries}
+    return data | ({"outputs": outputs_json(description, folder)} if description.outputs else {})
+
+
+def outputs_json(description: Description, folder: Path) -> list[dict[str, Any]]:
+    """A `file` stays as it is, since it must lie inside the folder of whichever description declares it."""
+    return [
+        {key: relative(output.folder / value, folder) if key == "bib" else value for key, value in output.keys.items()}
+        for output in description.outputs
+    ]
 
 
 def header_json(description: Description, folder: Path) -> dict[str, Any]:
-    """All but the entries."""
+    """All but the entries and the outputs."""
     data: dict[str, Any] = {"version": VERSION}
     if description.definition.files:
         data["definition"] = relative(description.definition.files[0], folder)
     if stored := description.options.stated:
         data["figure"] = {key: relative(value, folder) if key == "bib" else value for key, value in stored.items()}
+    if description.benchmarks:
+        data["benchmarks"] = {name: benchmark.written for name, benchmark in description.benchmarks.items()}
     return data
 
 
@@ -40,10 +51,11 @@ def short_entry(method: Method, definition: Definition, folder: Path) -> dict[st
     ring = {
         key: mark
         for key, (mark, origin) in method.decisions.items()
-        if origin == "author" and (mark or method.defaults[key].origin)
+        if origin == "author" and (mark or method.defaults[key].origin or key in method.results.fills)
     }
-    entry = {key: source[key] for key in ("use", "label", "cite", "color") if key in source}
-    entry |= {key: marks for key, marks in (("inner_level", star), ("outer_level", ring)) if marks}
+    entry = {key: source[key] for key in ("id", "use", "label", "cite", "color", "shape", "bound") if key in source}
+    parts = {"inner_level": star, "outer_level": ring, "evidence": method.evidence}
+    entry |= {key: part for key, part in parts.items() if part}
     if "results" in source:
         entry["results"] = entry_results(method, folder)
     return entry

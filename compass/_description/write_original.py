@@ -29,6 +29,8 @@ def original_json(description: Description, *, raw_tex: bool) -> dict[str, Any]:
         notice(f"The original format cannot name the definition {name}; pass --definition with this file.")
     if stored := description.options.stated:
         notice(f'The original format cannot hold "figure" ({", ".join(stored)}); it is left out.')
+    for key in (key for key in ("benchmarks", "outputs") if getattr(description, key)):
+        notice(f'The original format cannot hold "{key}"; it is left out.')
     entries = []
     for method, color in zip(description.methods, _color_names(description.methods), strict=True):
         _name_losses(method, color)
@@ -46,6 +48,8 @@ def _name_losses(method: Method, color: str | None) -> None:
         notice(f'The original format has no "n/a"; these become unreported: {", ".join(dashed)}.', method.place)
     if color and "results" in method.source:
         notice('The original format cannot hold "results"; the marks that they fill are kept.', method.place)
+    if color and (lost := [f'"{key}"' for key in ("id", "shape", "bound", "evidence") if key in method.source]):
+        notice(f"The original format cannot hold these, so they are left out: {', '.join(lost)}.", method.place)
     if method.source.get("cite"):
         notice(r'The original format has no "cite"; it becomes a \cite in the label.', method.place)
 

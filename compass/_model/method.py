@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from compass._base.errors import Locator, Place
 from compass._model.definition import Definition
 from compass._model.label import Label
 from compass._model.marks import Decision, Mark, resolve_marks
 from compass._model.options import Options
-from compass._model.results import Results
+from compass._model.outputs import Output
+from compass._model.results import NO_BENCHMARK, Evaluation, Results
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,28 @@ class Method:
     """What the catalogue says of the method that `use` names."""
     results: Results = field(default_factory=Results)
     """Empty until the results are evaluated, which parsing does not do."""
+    is_published: bool = False
+    """Whether it is a catalogue method under the catalogue's label, whose ring says what its own paper reports."""
+    printed_in: Mapping[str, tuple[str, ...]] | None = None
+    """For each measure, the outputs that print this method's value. None without a table, curves or matrices."""
+
+    @property
+    def id(self) -> str:
+        """Its name in `outputs` and in the number macros."""
+        return str(self.source.get("id") or self.source.get("use") or self.label.text)
+
+    @property
+    def is_bound(self) -> bool:
+        return bool(self.source.get("bound"))
+
+    @property
+    def evidence(self) -> Mapping[str, str]:
+        """The author's, by the key of an axis or a measure."""
+        return dict(self.source.get("evidence", {}))
+
+    def on(self, benchmark: str) -> Evaluation | None:
+        """Results that name no benchmark hold for every one."""
+        return self.results.benchmarks.get(benchmark) or self.results.benchmarks.get(NO_BENCHMARK)
 
     @property
     def place(self) -> Place:
@@ -69,7 +92,14 @@ class Method:
         return [key for key, decision in self.decisions.items() if decision.origin == "results"]
 
     def _resolve(self, author: Mapping[str, Mark]) -> dict[str, Decision]:
-        return resolve_marks(self.measures, author, self.listed_marks, self.results.fills)
+        filled = [key for key in self.results.fills if self.printed_in is None or key in self.printed_in]
+        return resolve_marks(self.measures, author, self.listed_marks, () if self.is_published else filled)
+
+
+class Benchmark(NamedTuple):
+    written: str | list[str]
+    levels: tuple[Label, ...]
+    """Its heading, from the top level down."""
 
 
 @dataclass(frozen=True)
@@ -82,3 +112,6 @@ class Description:
     """What the inputs store under `figure`."""
     files: tuple[Path, ...]
     """Every file that was read: descriptions, definitions and results."""
+    benchmarks: Mapping[str, Benchmark] = field(default_factory=dict)
+    """Those under the top-level key, in order."""
+    outputs: tuple[Output, ...] = ()

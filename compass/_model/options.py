@@ -80,5 +80,5 @@ def length(text: str) -> float:
         raise error(f"{show(text)} is not a length.", fix)
     points = float(match[1].replace(",", ".")) * _UNITS[match[2]]
     if not _NARROWEST <= points <= _WIDEST:
-        raise error(f"A compass cannot be {show(text)} wide.", "Choose a width from 1in to 60in.")
+        raise error(f"A figure or table cannot be {show(text)} wide.", "Choose a width from 1in to 60in.")
     return points

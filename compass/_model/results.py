@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from compass._base.errors import Place, error
 from compass._model.run import Run
 
 PERCENT, FRACTION = "%", "fraction"
@@ -68,6 +69,8 @@ class Given:
     """Whether it equals what was computed, up to its last digit; None where nothing was."""
     first_task: int = 0
     """The index of the task at which a list begins."""
+    per_run: tuple[float, ...] = ()
+    """The values of which `value` and `std` are the mean and the deviation, where the author gave them."""
 
     @property
     def scalar(self) -> Value | None:
@@ -114,6 +117,17 @@ class Evaluation:
     higher_is_better: bool = True
     orders_differ: bool = False
     """Whether the runs train the tasks in different orders."""
+    scale: str = ""
+    """`unit`, else what the size of the scores shows. Empty for losses, and where nothing shows it."""
+    taken_from: str = ""
+    """The BibTeX key of the paper that the values come from."""
+
+    def percent_factor(self, place: Place | None = None) -> int:
+        """What the scores are multiplied by where an output asks for percent."""
+        if self.higher_is_better and not self.scale:
+            message = 'An output asks for "percent", and nothing shows whether these scores are fractions or percent.'
+            raise error(message, 'Add "unit": "fraction" or "unit": "percent" to these results.', place)
+        return 100 if self.scale == FRACTION else 1
 
     @property
     def weighted(self) -> bool:

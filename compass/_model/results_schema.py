@@ -10,6 +10,9 @@ from typing import Any
 from compass._model.definition import Definition
 from compass._model.reading import READING_KEYS
 
+CITATION_KEY = r'[^\s,{}\\%#~^$"\x00-\x1f\x7f-\x9f]+'
+CITATION = {"pattern": f"^{CITATION_KEY}$", "examples": ["chaudhry2019agem"]}
+
 MEASURES = {
     "parameters": "The model's size. A list per task also gives model_size_efficiency.",
     "compute_time": "Wall-clock time.",
@@ -77,6 +80,11 @@ def _inputs() -> dict[str, Any]:
             "additionalProperties": False,
         },
         "unit": {"enum": ["fraction", "percent"], "description": "Of the scores. Default: percent if one exceeds 1."},
+        "taken_from": {
+            "type": "string",
+            "description": "The BibTeX key of the paper that the values come from. A table marks them with a dagger.",
+            **CITATION,
+        },
         "higher_is_better": {"type": "boolean", "description": "False where the scores are losses or errors."},
         "untrained": _per_task("Each task's score before any training. Gives forward_transfer."),
         "single_task": _per_task("Each task's score when trained alone. Gives forward_transfer_rate."),
@@ -99,6 +107,7 @@ def _given(key: str, description: str) -> dict[str, Any]:
     properties = {
         "value": {"type": several, "description": "A number, or one for each task: a list, or an object by name."},
         "std": {"type": [*several, "null"], "description": "The standard deviation of value."},
+        "per_run": _list("Instead of value and std: one number for each run, which gives their mean and deviation."),
         "unit": {"type": "string", "description": "Printed after the value, such as MB or h."},
     }
     return {

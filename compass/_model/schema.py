@@ -8,16 +8,17 @@ from compass._base import limits
 from compass._base.resources import resource
 from compass._model.colors import NAMED
 from compass._model.definition import NO_LEVEL, Definition, Item
+from compass._model.identity import SHAPES
 from compass._model.marks import NOT_APPLICABLE
 from compass._model.options import LEGENDS
-from compass._model.results_schema import results_schema
+from compass._model.outputs_schema import benchmarks_schema, outputs_schema
+from compass._model.results_schema import CITATION, results_schema
 from compass._model.venues import VENUES
 
 Schema = dict[str, Any]
 
 VERSION = 1
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
-CITATION_KEY = r"[^\s,{}\\%#~^$\"\x00-\x1f\x7f-\x9f]+"
 
 
 def catalogue_names() -> list[str]:
@@ -44,12 +45,14 @@ def description_schema(definition: Definition) -> Schema:
             "type": "string",
         },
         "figure": _figure(),
+        "benchmarks": benchmarks_schema(),
         "entries": {
             "description": "The methods, in the order of the legend.",
             "type": "array",
             "maxItems": limits.ENTRIES,
             "items": _entry(definition),
         },
+        "outputs": outputs_schema(definition, _figure()["properties"]),
     }
     top = closed(f"Methods for a compass of the definition {definition.name}.", properties, required=["entries"])
     return {"$schema": DIALECT, "title": f"{definition.title} description", **top}
@@ -73,8 +76,13 @@ def _figure() -> Schema:
 
 
 def _entry(definition: Definition) -> Schema:
-    key = {"pattern": f"^{CITATION_KEY}$", "examples": ["chaudhry2019agem"]}
     properties: dict[str, Schema] = {
+        "id": {
+            "description": "Its name in outputs and in the number macros. Default: use, else the label.",
+            "type": "string",
+            "pattern": r"^\S(.{0,198}\S)?$",
+            "examples": ["ours"],
+        },
         "use": {"description": "Start from a method of the bundled catalogue.", "enum": catalogue_names()},
         "label": {
             "description": "The name in the legend: plain text, or TeX if it has a backslash or a $…$ pair.",
@@ -83,13 +91,18 @@ def _entry(definition: Definition) -> Schema:
         "cite": {
             "description": "A BibTeX key, or a list of them, cited after the label.",
             "type": ["string", "array"],
-            **key,
-            "items": {"type": "string", **key},
+            **CITATION,
+            "items": {"type": "string", **CITATION},
         },
         "color": {
             "description": "A colour name or #RRGGBB. Default: the next free colour of the palette.",
             "type": "string",
             "anyOf": [{"enum": list(NAMED)}, {"pattern": "^#[0-9A-Fa-f]{6}$"}],
+        },
+        "shape": {"description": "Its marker. Default: the next free one.", "enum": list(SHAPES)},
+        "bound": {
+            "description": "A reference such as joint training: never the best value, and a dashed line among curves.",
+            "type": "boolean",
         },
         "inner_level": closed(
             "The star: the method's set-up. An axis that is left out has no mark.",
@@ -99,6 +112,10 @@ def _entry(definition: Definition) -> Schema:
             'The ring: what the paper reports. "n/a" means that a measure does not apply; '
             "one that is left out is filled from the results.",
             {m.key: {"description": m.description, "enum": [True, False, NOT_APPLICABLE]} for m in definition.measures},
+        ),
+        "evidence": closed(
+            "For an axis or a measure: where the paper shows its mark, such as a section or a table.",
+            {item.key: {"type": "string"} for item in (*definition.axes, *definition.measures)},
         ),
         "results": results_schema(definition),
     }

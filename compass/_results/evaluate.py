@@ -7,6 +7,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from compass._base.errors import KeyPath, Locator, Place, Problems, error, show, suggest
 from compass._base.notices import warn
 from compass._model.reading import Reading
@@ -24,7 +26,7 @@ from compass._results.read_runs import FileReader, read_runs
 from compass._results.select import check_alike, scale_of
 from compass._results.spec import parse_scores
 from compass.metrics._checks import UndefinedMetric, vector
-from compass.metrics._table import METRICS
+from compass.metrics._table import METRICS, is_in_score_units
 
 
 def evaluate(
@@ -141,6 +143,8 @@ def _evaluation(
         unit=unit,
         higher_is_better=higher,
         orders_differ=joined.orders_differ,
+        scale=(unit or _scale(runs, given)) if higher else "",
+        taken_from=results.get("taken_from", ""),
     )
 
 
@@ -150,6 +154,24 @@ def _unit(results: Mapping[str, Any], runs: list[Run], higher: bool, locate: Loc
     if stated == FRACTION and (recorded or (higher and any(scale_of(run) == PERCENT for run in runs))):
         raise error("The scores are in percent, not fractions.", 'Write "percent", or leave it out.', locate(("unit",)))
     return stated or recorded
+
+
+def _scale(runs: list[Run], given: Mapping[str, Given]) -> str:
+    """Percent if a score exceeds 1, else fraction. A small change, such as a forgetting of 0.8, could be either."""
+    arrays = [a for run in runs for a in (run.matrix, run.curve, *run.held_out.values()) if a is not None]
+    sizes = [float(np.nan_to_num(np.abs(array)).max(initial=0)) for array in arrays]
+    for key, value in given.items():
+        if is_in_score_units(key):
+            numbers = value.value if isinstance(value.value, tuple) else [value.value]
+            size = (
+                100
+                if value.unit == PERCENT
+                else max((abs(n) for n in numbers if isinstance(n, float) and n == n), default=0)
+            )
+            is_score = key not in METRICS or METRICS[key].better == "like the scores"
+            if not runs and (is_score or size > 1):
+                sizes.append(size)
+    return "" if not sizes else PERCENT if max(sizes) > 1 else FRACTION
 
 
 def _fills(given: Mapping[str, Given], metrics: Mapping[str, Computed]) -> dict[str, str]:

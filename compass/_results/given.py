@@ -10,7 +10,7 @@ from typing import Any
 
 from compass._base.errors import KeyPath, Locator, show
 from compass._base.notices import warn
-from compass._model.results import PERCENT, Computed, Given
+from compass._model.results import PERCENT, Computed, Given, Value
 from compass._model.results_schema import MEASURES
 from compass._results.by_name import TaskLists
 from compass.metrics._checks import bad, is_list, number, vector
@@ -28,13 +28,19 @@ def read_given(key: str, written: Any, lists: TaskLists) -> Given | None:
     """None where a metric's object holds only its inputs, such as the class counts of `openness`."""
     if not isinstance(written, Mapping):
         return Given(_numbers(key, written, (key,), lists))
-    if "value" not in written:
+    if not written.keys() & {"value", "per_run"}:
         if key in METRICS and written.keys() & METRICS[key].parts and not written.keys() & {"std", "unit"}:
             return None
         raise bad((key,), 'The key "value" is missing.', 'Write {"value": 1.5, "unit": "h"}, or just the number.')
     unit = " ".join(written.get("unit", "").split())
     if len(unit) > _UNIT_CHARACTERS or not unit.isprintable():
         raise bad((key, "unit"), f"{show(unit)} is not a unit.", f"Use up to {_UNIT_CHARACTERS} printable characters.")
+    if "per_run" in written:
+        if written.keys() & {"value", "std"}:
+            raise bad((key, "per_run"), '"per_run" gives the value and its deviation.', 'Remove "value" and "std".')
+        runs = _items(_numbers(key, written["per_run"], (key, "per_run"), lists, unit))
+        over = Value.over(runs)
+        return Given(over.mean, over.std, unit, per_run=runs)
     value, std = _numbers(key, written["value"], (key, "value"), lists, unit), written.get("std")
     if std is not None:
         std = _numbers("std", std, (key, "std"), lists)
@@ -89,8 +95,10 @@ def compare(key: str, given: Given, metrics: Mapping[str, Computed], tasks: int,
     if not candidates:
         return given
     factors = (1, 100) if given.unit == PERCENT else (1,)
+    values = given.per_run or values
     for computed in candidates.values():
         ours = computed.per_task if is_series else (computed.value,)
+        ours = tuple(map(Value, computed.values)) if given.per_run else ours
         ours = ours if len(ours) == len(values) else tuple(item for item in ours if item)
         if len(ours) == len(values) and any(
             all(b is None or isnan(a) or _rounds_to(b.mean * factor, a) for a, b in zip(values, ours, strict=True))
@@ -101,7 +109,7 @@ def compare(key: str, given: Given, metrics: Mapping[str, Computed], tasks: int,
     shown = [float(f"{item.mean:.6g}") for item in computed.per_task if item] if is_series else None
     warn(
         f"The given value {show(given.value)} disagrees with {name} as computed from {' and '.join(computed.inputs)}, "
-        f"{show(shown) if shown else format(computed.value.mean, '.6g')}. The tables show both.",
+        f"{show(shown) if shown else format(computed.value.mean, '.6g')}. Outputs print the computed one.",
         locate((key,)),
     )
     return replace(given, agrees=False)

@@ -87,7 +87,8 @@ def _given(given: Given) -> dict[str, Any]:
         [item if item == item else None for item in part] if isinstance(part, tuple) else part
         for part in (given.value, given.std)
     )
-    return {"value": value, "std": std, "unit": given.unit or None}
+    runs = {"per_run": list(given.per_run)} if given.per_run else {}
+    return {"value": value, "std": std, "unit": given.unit or None, **runs}
 
 
 def as_csv(description: Description, per_task: bool) -> str:
@@ -118,6 +119,6 @@ def _rows(found: Evaluation, per_task: bool) -> Iterator[tuple[object, ...]]:
                 yield name, task, value.mean, value.std, computed.unit, len(runs), "computed"
     for key, given in found.given.items():
         if given.scalar:
-            yield key, None, given.value, given.std, given.unit, None, "given"
+            yield key, None, given.value, given.std, given.unit, len(given.per_run) or None, "given"
         for task, item, std in given.series:
             yield key, task + 1, item, std, given.unit, None, "given"

@@ -108,3 +108,10 @@ _ROWS = (
 # fmt: on
 
 METRICS = {metric.name: metric for metric in _ROWS}
+
+
+def is_in_score_units(key: str) -> bool:
+    """Whether a metric or a measure is in the unit of the scores."""
+    if key in METRICS:
+        return METRICS[key].unit == "score"
+    return any(metric.fills == key and metric.unit == "score" for metric in _ROWS)

@@ -44,7 +44,10 @@ def read_records(text: str, name: str) -> list[Document]:
                     "Use its description instead. Or delete this line to accept the record, and check the result.",
                     Place(name, start),
                 )
-            documents.append(_document(records, Place(name, number)))
+            document = _document(records, Place(name, number))
+            # Each compass of a description with outputs records the whole of it.
+            if "outputs" not in document.data or document not in documents:
+                documents.append(document)
             records, expected = [], None
     if records:
         raise error(f'The figure is cut off: "{END}" is missing.', "Use the whole file.", Place(name, len(lines)))

@@ -11,7 +11,7 @@ from compass._description.labels.math import MathParser
 from compass._description.labels.source import Source
 from compass._model.characters import ACCENTS, MATH_SYMBOLS, TEXT_SYMBOLS
 from compass._model.label import Citation, Span, Style, plain_spans
-from compass._model.schema import CITATION_KEY
+from compass._model.results_schema import CITATION_KEY
 
 CITATIONS = (
     *("cite", "citep", "citet", "citealp", "citealt", "citeauthor", "citeyear", "citeyearpar"),

@@ -1,0 +1,79 @@
+"""A description's valid `benchmarks` and `outputs`, to the model."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import PureWindowsPath
+from typing import Any
+
+from compass._base.errors import KeyPath, Place, Problems, error, show
+from compass._description.document import Document
+from compass._description.labels import read_label, warn_of_foreign_characters
+from compass._model.label import Label
+from compass._model.method import Benchmark
+from compass._model.options import length
+from compass._model.outputs import KINDS, NAMED_WIDTHS, Output
+
+
+def read_benchmarks(
+    written: Mapping[str, Any], document: Document, raw_tex: bool, problems: Problems
+) -> dict[str, Benchmark]:
+    found = {}
+    for name, heading in written.items():
+        place = partial(document.place, ("benchmarks", name))
+        if not name.strip() or not name.isprintable():
+            problems.add(f"{show(name)} is not a benchmark's name.", 'Write one such as "cifar".', place())
+        levels = [heading] if isinstance(heading, str) else heading
+        found[name] = Benchmark(heading, tuple(_label(text, place, raw_tex, problems) for text in levels))
+    return found
+
+
+def read_output(keys: Mapping[str, Any], index: int, document: Document, raw_tex: bool, problems: Problems) -> Output:
+    def locate(path: KeyPath) -> Place:
+        return document.place(("outputs", index, *path))
+
+    texts: dict[KeyPath, str] = {("label",): keys["label"]} if "label" in keys else {}
+    for number, column in enumerate(keys.get("columns", ())):
+        if isinstance(column, dict) and "heading" in column:
+            texts["columns", number, "heading"] = column["heading"]
+    labels = {text: _label(text, partial(locate, path), raw_tex, problems) for path, text in texts.items()}
+    output = Output(keys, document.folder, locate, labels)
+    with problems.gather(partial(locate, ("file",))):
+        _check_file(output)
+    if keys.get("width", "text") not in NAMED_WIDTHS:
+        with problems.gather(partial(locate, ("width",))):
+            length(keys["width"])
+    return output
+
+
+def check_distinct_files(outputs: Iterable[Output], problems: Problems) -> None:
+    """Letter case does not count, since it does not on Windows and macOS."""
+    seen = set()
+    for output in outputs:
+        file = posixpath.normpath(output.path.as_posix()).casefold()
+        if file in seen:
+            message = f"Two outputs have the file {show(output.file)}."
+            problems.add(message, "Give each its own file.", output.locate(("file",)))
+        seen.add(file)
+
+
+def _label(text: str, place: partial[Place], raw_tex: bool, problems: Problems) -> Label:
+    with problems.gather(place):
+        label = read_label(text, raw_tex=raw_tex)
+        if not raw_tex:
+            warn_of_foreign_characters(label, place)
+        return label
+    return Label(())
+
+
+def _check_file(output: Output) -> None:
+    anywhere = PureWindowsPath(output.file)  # It knows both kinds of slash, and drives.
+    if anywhere.anchor or ".." in anywhere.parts or "\\" in output.file:
+        fix = 'Write a path inside it with forward slashes, such as "figures/compass.tex".'
+        raise error(f"{show(output.file)} is not a plain path inside the description's folder.", fix)
+    suffixes = KINDS[output.kind].suffixes
+    if output.suffix not in suffixes:
+        message = f"The suffix {show(output.suffix)} names no format of the kind {show(output.kind)}."
+        raise error(message, f"Use one of: {', '.join(suffixes)}.")
