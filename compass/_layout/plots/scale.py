@@ -23,10 +23,21 @@ class Scale:
     @classmethod
     def around(cls, low: float, high: float) -> Scale:
         """Round ends that enclose the values, about five ticks apart."""
-        if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3):
-            low, high = (min(low, 0), max(high, 0)) if abs(high) > 1e-12 else (0, 1)
+        low, high = _apart(low, high)
         step = round_step((high - low) / 5)
         return cls(math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step, step)
+
+    @classmethod
+    def fitting(cls, low: float, high: float, intervals: float) -> Scale:
+        """Ends close to the values, with at most so many intervals between round ticks, and room below the lowest."""
+        low, high = _apart(low, high)
+        step, margin = round_step((high - low) / intervals), 0.04 * (high - low)
+        half = step / 2
+        lower, upper = math.floor(low / half + 1e-9) * half, math.ceil(high / half - 1e-9) * half
+        scale = cls(min(lower, low - margin), upper, step)
+        if len(scale.ticks) < 3:
+            return cls(min(math.floor(low / step) * step, scale.low), math.ceil(high / step - 1e-9) * step, step)
+        return scale
 
     def share(self, value: float) -> float:
         return min(1, max(0, (value - self.low) / (self.high - self.low)))
@@ -36,7 +47,8 @@ class Scale:
 
     @property
     def ticks(self) -> list[float]:
-        return [self.low + k * self.step for k in range(round((self.high - self.low) / self.step) + 1)]
+        first, last = math.ceil(self.low / self.step - 1e-6), math.floor(self.high / self.step + 1e-6)
+        return [k * self.step for k in range(first, last + 1)]
 
     def tick_text(self, value: float) -> str:
         return self._text(value, -math.floor(math.log10(self.step) + 1e-9))
@@ -52,6 +64,13 @@ class Scale:
             return f"{value:.4g}".replace("-", "−") if abs(value) > self.step * 1e-6 else "0"
         nudged = value + math.copysign(1e-12, value)  # Halves round away from zero, as in the tables.
         return f"{round(nudged, max(decimals, 0)) + 0.0:.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def _apart(low: float, high: float) -> tuple[float, float]:
+    """Equal values get a range that reaches to zero."""
+    if high - low > 1e-9 * max(abs(low), abs(high), 1e-3):
+        return low, high
+    return (min(low, 0), max(high, 0)) if abs(high) > 1e-12 else (0, 1)
 
 
 def round_step(least: float) -> float:
