@@ -19,26 +19,28 @@ from compass._model.venues import Venue
 _WIDTHS = (144, 1440)
 _WIDER_FONT = 1.15
 """Computer Modern is this much wider than the font whose widths we know."""
-_PAGE, _SLIDE = 8 * 72, 2.7 * 72
-"""The heights that a page and a slide leave beside a caption."""
 
 
 @dataclass(frozen=True)
 class Look:
     """The sizes of text, the inks and the most height that a venue allows."""
 
+    venue: Venue
     tick: float
     axis: float
     title: float
-    is_strong: bool
-    """Whether every line needs a contrast above 4.5:1, which a faint grid does not have."""
     height: float
+    """What a page leaves beside a caption."""
 
     @classmethod
-    def of(cls, venue: Venue | None) -> Look:
-        least = venue.min_text if venue else 0
-        height = _SLIDE if venue and venue.is_slide else _PAGE
-        return cls(max(7, least), max(8, least), max(9, least), bool(venue and venue.min_contrast), height)
+    def of(cls, venue: Venue) -> Look:
+        least = venue.min_text
+        return cls(venue, max(7, least), max(8, least), max(9, least), 0.9 * 72 * venue.text_height)
+
+    @property
+    def is_strong(self) -> bool:
+        """Whether every line needs a contrast above 4.5:1, which a faint grid does not have."""
+        return self.venue.min_contrast is not None
 
     @property
     def ink(self) -> Color:
@@ -97,8 +99,8 @@ class Canvas:
             self.layers.append(Layer(name, tuple(paths), **style))
 
     def scene(self, bottom: float, title: str, description: str) -> Scene:
-        layers, texts = tuple(self.layers), tuple(self.texts)
-        return Scene((0, bottom), (self.width, 0), layers, texts, title=title, description=description, kind="plot")
+        about: dict[str, Any] = {"title": title, "description": description, "kind": "plot", "venue": self.look.venue}
+        return Scene((0, bottom), (self.width, 0), tuple(self.layers), tuple(self.texts), **about)
 
 
 def extent(words: str | Label, size: float) -> float:
@@ -134,9 +136,9 @@ def step_numbers(count: int, length: float, size: float) -> list[int]:
 
 def check_width(width: float, place: Place | None) -> None:
     if not _WIDTHS[0] <= width <= _WIDTHS[1]:
-        raise error(f"A plot cannot be {width / 72:g} in wide.", "Choose a width from 2 to 20 in.", place or Place())
+        raise error(f"A plot cannot be {width / 72:g} in wide.", "Choose a width from 2 to 20 in.", place)
 
 
 def check_height(height: float, look: Look, fix: str, place: Place | None) -> None:
     if height > look.height + 0.01:
-        warn(f"The plot is {height / 72:.1f} in high, and a page has room for {look.height / 72:g} in. {fix}", place)
+        warn(f"The plot is {height / 72:.1f} in high, and a page has room for {look.height / 72:.1f} in. {fix}", place)

@@ -14,7 +14,7 @@ from compass._layout.plots.line_style import Line, Pen, pens_for
 from compass._layout.plots.scale import Scale
 from compass._layout.scene import Path, Point, Scene
 from compass._model.label import Label
-from compass._model.venues import Venue
+from compass._model.venues import NO_VENUE, Venue
 
 _STEPS = "Tasks seen"
 _TICK, _INSET = 2.5, 6.0
@@ -71,7 +71,7 @@ class _Grid:
 
 
 def curves(
-    panels: Sequence[Panel], lines: Sequence[Line], width: float, venue: Venue | None = None, place: Place | None = None
+    panels: Sequence[Panel], lines: Sequence[Line], width: float, venue: Venue = NO_VENUE, place: Place | None = None
 ) -> Scene:
     """`lines` are in the order of the legend, and the last is on top. Each panel has a curve with a value."""
     check_width(width, place)

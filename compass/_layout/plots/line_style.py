@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from compass._layout.geometry import SHAPES, circle, marker, polyline
+from compass._layout.geometry import circle, marker, polyline
 from compass._layout.scene import Layer, Path, Point, Scene
 from compass._model.colors import WHITE, Color
 from compass._model.label import Label
@@ -32,7 +32,7 @@ class Pen:
     width: float
 
     def layers(self, name: str, paths: Sequence[Path], spots: Sequence[Point]) -> list[Layer]:
-        color, shape = self.line.color, SHAPES.index(self.line.shape)
+        color, shape = self.line.color, self.line.shape
         width, dash = (0.8, 2.6) if self.line.is_bound else (self.width, 0)
         layers = [Layer(name, tuple(paths), stroke=color, line_width=width, dash=dash)]
         markers = tuple(marker(shape, at, self.radius) for at in spots)
