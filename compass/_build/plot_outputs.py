@@ -105,9 +105,11 @@ def _panel(
             curve = _curve(line, found, spread)
             counts[str(len(curve.means))] = method
             directions[found.higher_is_better] = method
+            if found.weighted and any(run.curve is None and run.test_sizes is None for run in found.runs):
+                warn('Only some of the runs are weighted by their test sizes. Give "test_sizes" for all.', method.place)
         else:
             value, runs = _level(found) or (Value(np.nan), 0)
-            curve = Curve(line, (value.mean,), (_band(value, runs, spread, method),), is_level=True)
+            curve = Curve(line, (value.mean,), (half_width(value.std, runs, spread) or 0,), is_level=True)
         means, spreads = (tuple(factor * value for value in values) for values in (curve.means, curve.spreads))
         drawn.append(replace(curve, means=means, spreads=spreads))
         if found.scale:
@@ -147,8 +149,8 @@ def _curve(line: Line, found: Evaluation, spread: str) -> Curve:
     """A step that one run lacks is a gap, since the mean of the others would be that of another experiment."""
     runs = np.array([_on_seen(run) for run in found.runs])
     deviations = runs.std(axis=0, ddof=1) if len(runs) > 1 else np.zeros(runs.shape[1])
-    spreads = deviations * (half_width(1.0, len(runs), spread) or 0 if len(runs) > 1 else 0)
-    return Curve(line, tuple(runs.mean(axis=0).tolist()), tuple(spreads.tolist()))
+    spreads = (half_width(deviation, len(runs), spread) or 0 for deviation in deviations.tolist())
+    return Curve(line, tuple(runs.mean(axis=0).tolist()), tuple(spreads))
 
 
 def _level(found: Evaluation) -> tuple[Value, int] | None:
@@ -157,9 +159,5 @@ def _level(found: Evaluation) -> tuple[Value, int] | None:
         if computed := found.metrics.get(name):
             return computed.value, len(computed.values)
         if (given := found.given.get(name)) and given.scalar:
-            return given.scalar, 0
+            return given.scalar, len(given.per_run)
     return None
-
-
-def _band(value: Value, runs: int, spread: str, method: Method) -> float:
-    return half_width(value.std, runs, spread) or 0

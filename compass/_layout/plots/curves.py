@@ -204,7 +204,7 @@ class _Drawn:
         if self.curve.is_level:
             return [self.box.at(x, self.scale.share(self.curve.means[0])) for x in (0.25, 0.75) if pen.marks_bound]
         distance = (self.box.width - 2 * _INSET) / max(self.steps - 1, 1)
-        every = 1 if distance >= 2.8 * pen.radius else math.ceil(max(24, self.box.width / 8) / distance)
+        every = 1 if distance >= 3.3 * pen.radius else math.ceil(max(20, self.box.width / 8) / distance)
         turn = index * every // count if every >= count else index % every
         is_marked = pen.marks_bound or not self.curve.line.is_bound
         steps = []

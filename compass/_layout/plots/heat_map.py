@@ -84,5 +84,5 @@ def colour_bar(canvas: Canvas, bar: Box) -> None:
     """Scores rise along its longer side."""
     for shade in range(SHADES):
         # Each piece reaches to the end, under the later ones, which leaves no seams.
-        start = (shade / SHADES, 0) if bar.width > bar.height else (0, shade / SHADES)
-        canvas.paint("colour bar", [bar.part(*start, 1, 1)], fill=heat(shade))
+        x, y = (shade / SHADES, 0) if bar.width > bar.height else (0, shade / SHADES)
+        canvas.paint("colour bar", [bar.part(x, y, 1, 1)], fill=heat(shade))

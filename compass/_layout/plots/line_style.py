@@ -35,7 +35,9 @@ class Pen:
         color, shape = self.line.color, self.line.shape
         width, dash = (0.8, 2.6) if self.line.is_bound else (self.width, 0)
         layers = [Layer(name, tuple(paths), stroke=color, line_width=width, dash=dash)]
-        markers = tuple(marker(shape, at, self.radius) for at in spots)
+        # Shapes with sharp corners look smaller on a line, which hides part of them.
+        radius = self.radius * (1.2 if "triangle" in shape or shape == "star" else 1)
+        markers = tuple(marker(shape, at, radius) for at in spots)
         if self.repeat % 3 == 0:
             layers.append(Layer(f"markers of {name}", markers, fill=color))
         else:

@@ -138,7 +138,7 @@ def _best_plan(shown: Sequence[Matrix], width: float, look: Look) -> _Plan:
             names = fitting
         return numbered
 
-    least = {True: 8.2 * look.axis, False: 4.5 * look.axis}
+    least = {True: 7.6 * look.axis, False: 4.5 * look.axis}
     with_curves = max((plan_for(n, has_curves=True) for n in (1, 2)[: len(shown)]), key=lambda plan: plan.side)
     if with_curves.side >= least[True]:
         return with_curves
@@ -147,7 +147,12 @@ def _best_plan(shown: Sequence[Matrix], width: float, look: Look) -> _Plan:
 
     def merit(plan: _Plan) -> float:
         is_regular = plan.columns % benchmarks == 0 and len(shown) % benchmarks == 0
-        return plan.side * (1.3 if is_regular else 1) * (1.3 if plan.names else 1) + plan.columns
+        return (
+            plan.side
+            * (1.3 if is_regular else 1)
+            * (1.3 if plan.names else 1)
+            / math.ceil(len(shown) / plan.columns) ** 0.6
+        )
 
     if readable := [plan for plan in plans if plan.side >= least[False]]:
         return max(readable, key=merit)
@@ -174,19 +179,30 @@ def _plan(
         side = min(0.35 * pitch - 9, (pitch - _GAP - labels - beside) / 1.9, _LARGEST)
         titles = [lines_of(matrix.title, look.title, pitch - _GAP) for matrix in shown]
     else:
-        side = min(pitch - _GAP - labels, _LARGEST)
-        titles = [
-            [*lines_of(m.method, look.axis, pitch - _GAP), *lines_of(m.benchmark, look.axis, pitch - _GAP)]
-            for m in shown
-        ]
+        # Larger cells than these would show no more.
+        side = min(pitch - _GAP - labels, max(10, min(3 * max(len(m.scores) for m in shown), 18)) * look.axis * 0.9)
+        parts = [[m.method] if _common_benchmark(shown) else [m.method, m.benchmark] for m in shown]
+        titles = [[line for part in own for line in lines_of(part, look.axis, pitch - _GAP)] for own in parts]
     plan = _Plan(columns, has_curves, names, titles, left, labels, pitch, max(side, 1))
     rows = range(0, len(shown), columns)
     bars = 0 if has_curves else len({matrix.kind for matrix in shown})
     for _ in range(3):  # Smaller heat maps may need slanted names and more small print, which take room in turn.
         around = sum(_above(plan, start, look) + _below(plan, shown[start : start + columns], look) for start in rows)
-        foot = 2 * look.axis + bars * _scale_height(look) + 1.2 * look.tick * len(_small_print(shown, plan, width, look))
+        foot = (
+            2 * look.axis + bars * _scale_height(look) + 1.2 * look.tick * len(_small_print(shown, plan, width, look))
+        )
+        around += _heading_height(shown, plan, look)
         plan = replace(plan, side=max(1, min(plan.side, (look.height - around - foot - 0.3 * look.tick) / len(rows))))
     return plan
+
+
+def _common_benchmark(shown: Sequence[Matrix]) -> Label | None:
+    """The benchmark's heading, if all have the same. It then stands once, above the grid."""
+    return shown[0].benchmark if {m.benchmark for m in shown} == {shown[0].benchmark} - {Label(())} else None
+
+
+def _heading_height(shown: Sequence[Matrix], plan: _Plan, look: Look) -> float:
+    return 1.4 * look.title if _common_benchmark(shown) and not plan.has_curves else 0
 
 
 def _widest(names: Sequence[str], look: Look) -> float:
@@ -214,7 +230,7 @@ def _scale_height(look: Look) -> float:
 
 
 def _draw_grid(canvas: Canvas, shown: Sequence[Matrix], plan: _Plan, scales: dict[tuple[bool, bool], Scale]) -> float:
-    look, top = canvas.look, 0.0
+    look, top = canvas.look, -_heading_height(shown, plan, canvas.look)
     # Heat maps that the page's height has made small move together, in the middle.
     pitch = plan.pitch
     if not plan.has_curves:
@@ -235,7 +251,8 @@ def _draw_grid(canvas: Canvas, shown: Sequence[Matrix], plan: _Plan, scales: dic
                 if plan.has_curves:
                     canvas.write(line, (edge, y + 1), size, room, anchor="start")
                 else:
-                    x = min(box.at(0.5, 0)[0], edge + room - min(room, extent(line, size)) / 2)
+                    half = min(room, extent(line, size)) / 2
+                    x = max(half, min(box.at(0.5, 0)[0], canvas.width - half))
                     canvas.write(line, (x, y - 1), size, room)
             if plan.has_curves:
                 curves = _draw_curves(canvas, matrix, box, plan, scales[matrix.kind])
@@ -247,6 +264,8 @@ def _draw_grid(canvas: Canvas, shown: Sequence[Matrix], plan: _Plan, scales: dic
         canvas.write(_STEPS, (indent + look.axis, top / 2), look.axis, -top, angle=90)
         middle = indent + plan.left + (plan.labels * 2 + plan.side + (plan.columns - 1) * pitch) / 2
         canvas.write(_TASKS, (middle, top - 1.1 * look.axis), look.axis)
+        if heading := _common_benchmark(shown):
+            canvas.write(heading, (middle, -look.title), look.title, 2 * min(middle, canvas.width - middle))
     return top - 2 * look.axis
 
 
