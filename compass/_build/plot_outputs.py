@@ -11,7 +11,8 @@ from compass._base.errors import Place, error
 from compass._base.notices import warn
 from compass._layout.plots.curves import Curve, Panel, curves
 from compass._layout.plots.line_style import Line
-from compass._layout.plots.matrices import Matrix, has_matrix, matrices
+from compass._layout.plots.matrices import matrices
+from compass._layout.plots.matrix import Matrix, has_matrix
 from compass._layout.scene import Scene
 from compass._model.colors import Color
 from compass._model.label import Label

@@ -34,12 +34,16 @@ def score_axis(canvas: Canvas, box: Box, scale: Scale) -> None:
         canvas.tick(scale.tick_text(tick), (bar.left - 3, bar.at(0, scale.share(tick))[1]), anchor="end")
 
 
+def step_distance(box: Box, count: int) -> float:
+    return (box.width - 1.5 * _INSET) / max(count - 1, 1)
+
+
 def task_curves(
     canvas: Canvas, box: Box, matrix: Array, scale: Scale, steps: tuple[str, ...], names: tuple[str, ...]
 ) -> None:
     """`steps` stand at the axis, and `names` at the ends of the curves. Either may be empty."""
     count, look = len(matrix), canvas.look
-    distance = (box.width - 1.5 * _INSET) / max(count - 1, 1)
+    distance = step_distance(box, count)
     first = box.left + _INSET + distance / 2 * (count == 1)
 
     def at(step: int, value: float) -> Point:
