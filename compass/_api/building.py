@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from compass._api.compare_job import CompareJob
 from compass._build.build_job import BuildJob
 from compass._build.jobs import STANDARD_OUTPUT, Done, Job, MetricsJob, RenderJob
-from compass._build.loading import is_bare, read_inputs
 
 if TYPE_CHECKING:
     from threading import Event
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "STANDARD_OUTPUT",
     "BuildJob",
+    "CompareJob",
     "Done",
     "Job",
     "MetricsJob",
@@ -25,12 +26,14 @@ __all__ = [
     "changes",
     "hook",
     "is_bare",
+    "run_quietly",
     "validate",
 ]
 
 
 def validate(inputs: Sequence[str], definition: str | None, raw_tex: bool) -> int:
     """Report every problem that a build would, and return the number of entries."""
+    from compass._build.loading import read_inputs
     from compass._build.rendering import print_citations
     from compass._layout.compass.figure import layout
 
@@ -46,10 +49,22 @@ def validate(inputs: Sequence[str], definition: str | None, raw_tex: bool) -> in
     return len(description.methods)
 
 
-def hook(stated: Sequence[Job], mains: Sequence[Path]) -> Hook:
+def is_bare(source: object) -> bool:
+    from compass._build import loading
+
+    return loading.is_bare(source)
+
+
+def run_quietly(job: Job, *, use_cache: bool = True) -> Done:
+    from compass._build import running
+
+    return running.run_quietly(job, use_cache=use_cache)
+
+
+def hook(stated: Sequence[Job], mains: Sequence[Path], *, use_cache: bool = True) -> Hook:
     from compass._build.hook import Hook
 
-    return Hook(stated, mains)
+    return Hook(stated, mains, use_cache=use_cache)
 
 
 def changes(sources: Callable[[], Iterable[Path]], stop: Event | None = None) -> Iterator[None]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from compass._base import limits
@@ -10,11 +9,11 @@ from compass._base.errors import Place, error
 from compass._base.json_text import json_text
 from compass._base.reading import read_bytes, shown
 from compass._base.writing import is_generated, write_all
+from compass._build.latexmkrc import with_hook
 from compass._build.loading import read_inputs
-from compass._build.manuscript import HOOK, rc_file
+from compass._build.manuscript import rc_file
 from compass._build.rendering import Rendering
 from compass._model.schema import description_schema
-from compass._render.jinja import render_template
 
 
 def set_up(folder: Path) -> tuple[str, list[Path]]:
@@ -43,14 +42,6 @@ def set_up(folder: Path) -> tuple[str, list[Path]]:
 
     rc = rc_file(folder)
     present = read_bytes(rc, limits.DESCRIPTION_BYTES) if rc.exists() else b""
-    if HOOK.encode() not in present:
-        files[rc] = _with_hook(present)
+    if (hooked := with_hook(present)) != present:
+        files[rc] = hooked
     return name, write_all(files)
-
-
-def _with_hook(rc: bytes) -> bytes:
-    newline = b"\r\n" if b"\r\n" in rc else b"\n"
-    hook = render_template("latexmkrc.j2", commands=()).encode().replace(b"\n", newline)
-    end = re.search(rb"^__(END|DATA)__", rc, re.MULTILINE)  # Perl reads nothing after these.
-    code, rest = (rc[: end.start()], rc[end.start() :]) if end else (rc, b"")
-    return code + newline * (bool(code) + (bool(code) and not code.endswith(b"\n"))) + hook + rest

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from compass._base.errors import CompassError, Place, Problem, Problems, error, show
+from compass._base.errors import Place, Problems, error, show
 from compass._base.reading import shown
 from compass._base.signature import is_signed
-from compass._base.writing import is_current, write_all
-from compass._build.jobs import Done
+from compass._build.dependencies import declared_files, dependencies, identity, peek
+from compass._build.jobs import Done, RenderJob, deliver, verify
 
 if TYPE_CHECKING:
     from compass._model.method import Description
@@ -21,24 +21,37 @@ if TYPE_CHECKING:
 
 @dataclass
 class BuildJob:
+    """A description that declares no outputs has one: its compass, as `render` writes it."""
+
     file: Path
     check: bool = False
     definition: str | None = None
     raw_tex: bool = False
+    left: tuple[str, ...] = ()
+    """The `identity` of the files that another job writes instead."""
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (str(self.file),)
+
+    @property
+    def outputs(self) -> list[Path]:
+        declared = declared_files(self.file) or [self.file.parent / f"{self.file.stem}.tex"]
+        return [path for path in declared if identity(path) not in self.left]
 
     def sources(self) -> list[Path]:
-        from compass._build.dependencies import dependencies
-
-        return dependencies([str(self.file)], self.definition)
+        return dependencies(self.inputs, self.definition)
 
     def run(self) -> Done:
         from compass._build.loading import read_inputs
 
+        if peek(self.file) and "outputs" not in peek(self.file):
+            return RenderJob(self.inputs, definition=self.definition, raw_tex=self.raw_tex, check=self.check).run()
         description = read_inputs([self.file], definition=self.definition, raw_tex=self.raw_tex)
-        return build(description, check=self.check)
+        return build(description, check=self.check, left=self.left)
 
 
-def build(description: Description, *, check: bool = False) -> Done:
+def build(description: Description, *, check: bool = False, left: Container[str] = ()) -> Done:
     """With `check`, nothing is written, and a file that is missing or out of date is an error."""
     from compass._build.outputs import all_outputs
 
@@ -46,19 +59,18 @@ def build(description: Description, *, check: bool = False) -> Done:
         fix = 'Add "outputs": [{"kind": "compass", "file": "compass.tex"}], or draw one figure with `render`.'
         place = Place(shown(description.files[0]) if description.files else None)
         raise error('The description declares no "outputs".', fix, place)
-    files = all_outputs(description)
-    check_targets(description.outputs)
+    outputs = [output for output in description.outputs if identity(output.path) not in left]
+    files = all_outputs(description, outputs)
+    check_targets(outputs)
     if check:
-        if stale := [path for path, data in files.items() if not is_current(path, data)]:
-            raise CompassError(*map(_stale, stale))
-        return Done([], [])
+        return verify(files, description.files, "build")
     for folder in {path.parent for path in files}:
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as cause:
             message = f"The folder cannot be made: {cause.strerror}."
             raise error(message, 'Choose another "file".', Place(shown(folder))) from None
-    return Done(list(files), write_all(files, inputs=description.files))
+    return deliver(files, description.files)
 
 
 def check_targets(outputs: Iterable[Output]) -> None:
@@ -73,8 +85,3 @@ def check_targets(outputs: Iterable[Output]) -> None:
             message = f"{show(output.file)} exists and cleva-compass did not write it, so it is left as it is."
             problems.add(message, "Choose another file, or delete that one.", place)
     problems.raise_any()
-
-
-def _stale(path: Path) -> Problem:
-    state = "out of date" if path.exists() else "missing"
-    return Problem(f"The file is {state}.", "Run `cleva-compass build` without --check.", Place(shown(path)))

@@ -1,7 +1,8 @@
-"""Which files a build depends on. This works on faulty input too, since a watcher must outlive errors."""
+"""Which files a build depends on, and which it writes. This works on faulty input, since a watcher outlives errors."""
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,12 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from compass._base import limits
-from compass._base.errors import CompassError
-from compass._description.document import read_document
+from compass._base.writing import start_of
 from compass._model.definition import normal
 from compass._results.files import matches, sources
 
-Stamp = tuple[int, int, int] | None
+Stamp = tuple[int, int, int, int] | None
 
 
 def stamp(path: Path) -> Stamp:
@@ -24,35 +24,55 @@ def stamp(path: Path) -> Stamp:
         status = path.stat()
     except (OSError, ValueError):
         return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def identity(path: Path) -> str:
+    """The same for all names of one file, whether or not it exists."""
+    return os.path.normcase(os.path.realpath(path))
 
 
 def dependencies(inputs: Iterable[str], definition: str | None = None) -> list[Path]:
     """The inputs, and the result files, definitions and .bib files that they name, whether or not those exist."""
     found = list(_definitions(Path(definition))) if definition else []
-    for path in map(Path, inputs):
+    for path in (match.path for name in inputs for match in matches(name, Path())):
         data = peek(path)
-        found += [
-            *(match.path for match in matches(str(path), Path())),
-            *(f for e in _list(data.get("entries")) for f in sources(_keys(e).get("results"), path.parent)),
-        ]
+        found += [path, *result_files(path)]
         if isinstance(name := data.get("definition"), str):
             found += _definitions(path.parent / name)
-        if isinstance(name := _keys(data.get("figure")).get("bib"), str):
-            found.append(path.parent / name)
+        found += _named(path, "bib", [data.get("figure"), *_list(data.get("outputs"))])
     return list(dict.fromkeys(found))
+
+
+def results_of(description: Path) -> list[Any]:
+    """Each entry's `results`, unchecked."""
+    return [_keys(entry).get("results") for entry in _list(peek(description).get("entries"))]
+
+
+def result_files(description: Path) -> list[Path]:
+    return [file for results in results_of(description) for file in sources(results, description.parent)]
+
+
+def declared_files(description: Path) -> list[Path]:
+    """The files under `outputs`."""
+    return _named(description, "file", _list(peek(description).get("outputs")))
 
 
 def peek(path: Path) -> dict[str, Any]:
     """A JSON file's top level, unchecked; empty if it has none."""
-    return _peek(path, stamp(path)) if os.path.isfile(path) else {}  # noqa: PTH113
+    return _top_level(start_of(path, limits.DESCRIPTION_BYTES))
 
 
-@lru_cache(maxsize=64)
-def _peek(path: Path, _stamp: Stamp) -> dict[str, Any]:
-    with suppress(CompassError):
-        return _keys(read_document(path).data)
+@lru_cache(maxsize=16)
+def _top_level(data: bytes) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        return _keys(json.loads(data))
     return {}
+
+
+def _named(description: Path, key: str, objects: list[Any]) -> list[Path]:
+    names = (_keys(one).get(key) for one in objects)
+    return [description.parent / name for name in names if isinstance(name, str) and "\0" not in name]
 
 
 def _keys(value: object) -> dict[str, Any]:

@@ -4,42 +4,80 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Sequence
-from itertools import filterfalse
 from pathlib import Path
 
-from compass._base.errors import Place, Problems
+from compass._base.errors import Place, Problems, listing
 from compass._base.notices import warn
+from compass._build.build_job import BuildJob
+from compass._build.clone import without_results
+from compass._build.dependencies import identity
 from compass._build.jobs import Done, Job, RenderJob
-from compass._build.manuscript import can_render, find_figures
+from compass._build.manuscript import DEFAULT_DESCRIPTION, Manuscript, is_figure, survey
+from compass._build.running import run_quietly
 
 
 class Hook:
-    """Renders every compass that the manuscript in the working folder includes, and runs the jobs that it states."""
+    """Keeps current what the manuscript in the working folder includes, and runs the jobs that its latexmkrc states."""
 
-    def __init__(self, stated: Sequence[Job], mains: Sequence[Path]) -> None:
+    def __init__(self, stated: Sequence[Job], mains: Sequence[Path], *, use_cache: bool = True) -> None:
         here = Path.cwd()
-        self._stated = stated
+        self._stated, self._use_cache = stated, use_cache
         self._mains = [path.relative_to(here) if path.is_relative_to(here) else path for path in mains]
+        self._read: dict[Path, None] = {}
+        """Only running a job shows which files its template includes."""
 
     def sources(self) -> list[Path]:
-        return [path for job in self._jobs(self._figures()) for path in job.sources()]
+        return [*(path for job in self._jobs(self._survey()) for path in job.sources()), *self._read]
 
     def run(self, report: Callable[[Done], None]) -> None:
-        included = self._figures()
-        for path in filterfalse(can_render, included):
-            line = shlex.join(["render", path.with_suffix(".json").as_posix(), "-o", path.as_posix()])
-            warn(f"This picture is not kept current. If it is the compass, add to the hook: {line}", Place(str(path)))
-        problems = Problems()
-        for job in self._jobs(included):
+        manuscript, problems = self._survey(), Problems()
+        writers: dict[str, Job] = {}
+        for job in self._jobs(manuscript):
+            # Two jobs with one output would take turns at it, and LaTeX would run every time.
+            if shared := [path for path in job.outputs if identity(path) in writers]:
+                _warn_of_second_writer(job, shared[0], writers[identity(shared[0])])
+                continue
+            writers |= dict.fromkeys(map(identity, job.outputs), job)
             with problems.gather():
-                report(job.run())
+                done = run_quietly(without_results(job, manuscript.needed) or job, use_cache=self._use_cache)
+                self._read |= dict.fromkeys(done.read)
+                report(done)
         problems.raise_any()
+        for path in manuscript.unkept:
+            _warn_of_unkept(path)
 
-    def _figures(self) -> list[Path]:
-        """Without those that a stated job writes, which must not be written a second time."""
-        written = {path for job in self._stated for path in job.outputs}
-        return [path for path in find_figures(self._mains) if path not in written]
+    def _survey(self) -> Manuscript:
+        written = [path for job in self._stated for path in job.outputs]
+        return survey(self._mains, written, [job.file for job in self._stated if isinstance(job, BuildJob)])
 
-    def _jobs(self, included: list[Path]) -> list[Job]:
-        found = (RenderJob((str(path.with_suffix(".json")),), (path,)) for path in filter(can_render, included))
-        return [*found, *self._stated]
+    def _jobs(self, manuscript: Manuscript) -> list[Job]:
+        figures = [
+            RenderJob((str(path.with_suffix(".json")),), (path,), standalone=way == "standalone")
+            for path, way in manuscript.figures
+        ]
+        # A stated `render` says how to draw a figure, and so goes before what a description declares.
+        drawn = tuple(identity(path) for job in self._stated if isinstance(job, RenderJob) for path in job.outputs)
+        return [*(BuildJob(path, left=drawn) for path in manuscript.descriptions), *figures, *self._stated]
+
+
+def _warn_of_second_writer(job: Job, path: Path, first: Job) -> None:
+    warn(
+        f"This file is made both from {listing(first.inputs)} and from {listing(job.inputs)}. "
+        f"The second of these steps is skipped, so it does not write {listing(map(str, job.outputs))}. "
+        'Remove the file from one "outputs", or the command from the latexmkrc.',
+        Place(str(path)),
+    )
+
+
+def _warn_of_unkept(path: Path) -> None:
+    namesake = path.with_suffix(".json")
+    description = (namesake if namesake.exists() else DEFAULT_DESCRIPTION).as_posix()
+    if is_figure(path) or (path.suffix != ".tex" and namesake.exists()):
+        example = f" For the compass, that is: {shlex.join(['render', description, '-o', path.as_posix()])}"
+    else:
+        example = ""
+    warn(
+        "The manuscript includes this file, but it is not kept current. "
+        f'Declare it under a description\'s "outputs", or add its command to the hook in the latexmkrc.{example}',
+        Place(str(path)),
+    )

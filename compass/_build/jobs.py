@@ -1,18 +1,22 @@
-"""What `render` and `metrics` are asked to write. The command line and the latexmk hook run the same jobs."""
+"""What `render` and `metrics` are asked to write. The command line and the latexmk hook run the same jobs.
+
+A job imports what it needs only when it runs, since the cache may skip it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from compass._base.errors import CompassError, Place, Problem
 from compass._base.notices import warn
+from compass._base.reading import shown
 from compass._base.writing import is_current, write_all
-from compass._build.loading import read_inputs, read_with_result_files
 from compass._model.options import Options
-from compass._render.export import DEFAULT_DPI
+from compass._model.outputs import KINDS
 
 STANDARD_OUTPUT = Path("-")
 
@@ -23,6 +27,44 @@ class Done(NamedTuple):
     """Those that were written, since their bytes were not yet right."""
     printed: str = ""
     """For standard output."""
+    made: Mapping[Path, bytes] = {}
+    """The right bytes of each output, where the job ran."""
+    read: Sequence[Path] = ()
+
+
+class Job(Protocol):
+    """Its `repr` must hold all its arguments, since the cache knows it by that."""
+
+    @property
+    def inputs(self) -> tuple[str, ...]: ...
+    @property
+    def outputs(self) -> list[Path]: ...
+    @property
+    def definition(self) -> str | None: ...
+    @property
+    def raw_tex(self) -> bool: ...
+    def sources(self) -> list[Path]: ...
+    def run(self) -> Done: ...
+
+
+def deliver(
+    made: Mapping[Path, bytes], read: Sequence[Path], *, force: bool = False, report: Path | None = None
+) -> Done:
+    """Write all outputs or none."""
+    return Done(list(made), write_all(made, inputs=read, force=force, report=report), made=made, read=read)
+
+
+def verify(made: Mapping[Path, bytes], read: Sequence[Path], command: str) -> Done:
+    """For --check: an output that is missing or out of date is an error."""
+    fix = f"Run the same `cleva-compass {command}` without --check."
+    stale = [
+        Problem(f"The file is {'out of date' if path.exists() else 'missing'}.", fix, Place(shown(path)))
+        for path, data in made.items()
+        if not is_current(path, data)
+    ]
+    if stale:
+        raise CompassError(*stale)
+    return Done([], [], made=made, read=read)
 
 
 @dataclass
@@ -34,17 +76,16 @@ class RenderJob:
     standalone: bool = False
     template: Path | None = None
     definition: str | None = None
-    dpi: float = DEFAULT_DPI
+    dpi: float | None = None
     raw_tex: bool = False
     check: bool = False
     force: bool = False
-    _used: list[Path] = field(default_factory=list)
+    _used: list[Path] = field(default_factory=list, repr=False)
 
     @property
     def outputs(self) -> list[Path]:
-        from compass._description.parse import is_file
-
-        files = (Path(name).with_suffix(".tex") for name in self.inputs if is_file(name))
+        names = (name for name in self.inputs if name != "-" and os.path.exists(name))  # noqa: PTH110 (Path's raises)
+        files = (Path(name).with_suffix(".tex") for name in names if not Path(name).is_dir())
         return list(dict.fromkeys(self.named)) or [next(files, Path("compass.tex"))]
 
     def sources(self) -> list[Path]:
@@ -55,38 +96,39 @@ class RenderJob:
 
     def check_outputs(self) -> None:
         """Before anything is read: refuse unknown suffixes, and warn of flags that the hook would drop."""
-        from compass._build.rendering import suffixes_of
+        files = [path for path in self.outputs if path != STANDARD_OUTPUT]
+        if any(path.suffix.lower() not in KINDS["compass"].suffixes for path in files):
+            from compass._build.rendering import suffixes_of
 
-        suffixes_of(path for path in self.outputs if path != STANDARD_OUTPUT)
-        if len(self.inputs) > 1 or self.options != Options() or self.standalone or self.template or self.definition:
-            from compass._build.manuscript import is_rendered_by_hook
+            suffixes_of(files)
+        has_more = len(self.inputs) > 1 or self.options != Options() or self.template or self.definition
+        if has_more or self.standalone:
+            from compass._build.manuscript import rendered_by_hook
 
-            for path in filter(is_rendered_by_hook, self.outputs):
+            for path, description, is_standalone in filter(None, map(rendered_by_hook, files)):
+                if not has_more and is_standalone:
+                    continue
                 warn(
-                    f"latexmk will render this again from {path.with_suffix('.json')} alone, without these flags and "
+                    f"latexmk will render this again from {description} alone, without these flags and "
                     "inputs. Store them in that file, or add this command to the hook in the latexmkrc.",
                     Place(str(path)),
                 )
 
     def run(self) -> Done:
-        from compass._build.rendering import Rendering
+        from compass._build.loading import read_inputs
+        from compass._build.rendering import Rendering, suffixes_of
+        from compass._render.export import DEFAULT_DPI
 
         description = read_inputs(self.inputs, definition=self.definition, raw_tex=self.raw_tex)
-        rendering = Rendering(description, self.options, self.standalone, self.template, self.dpi, self._used)
-        if self.outputs == [STANDARD_OUTPUT]:
-            return Done([], [], rendering.data([".tex"])[0].decode())
-        if not self.check:
-            return Done(self.outputs, rendering.save(self.outputs, force=self.force))
-        if stale := rendering.stale(self.outputs):
-            raise CompassError(*map(_stale, stale))
-        return Done([], [])
-
-
-def _stale(path: Path, command: str = "render") -> Problem:
-    state = "out of date" if path.exists() else "missing"
-    return Problem(
-        f"The file is {state}.", f"Run the same `cleva-compass {command}` without --check.", Place(str(path))
-    )
+        dpi = DEFAULT_DPI if self.dpi is None else self.dpi
+        rendering = Rendering(description, self.options, self.standalone, self.template, dpi, self._used)
+        is_printed = self.outputs == [STANDARD_OUTPUT]
+        data = rendering.data([".tex"] if is_printed else suffixes_of(self.outputs))
+        read = [*description.files, *self._used, *filter(None, [rendering.options.bib])]
+        if is_printed:
+            return Done([], [], data[0].decode(), read=read)
+        made = dict(zip(self.outputs, data, strict=True))
+        return verify(made, read, "render") if self.check else deliver(made, read, force=self.force)
 
 
 @dataclass
@@ -116,6 +158,7 @@ class MetricsJob:
         return dependencies(self.inputs, self.definition)
 
     def run(self) -> Done:
+        from compass._build.loading import read_with_result_files
         from compass._build.metrics_outputs import metrics_table, plot_bytes
 
         description = read_with_result_files(self.inputs, self.keys, definition=self.definition, raw_tex=self.raw_tex)
@@ -125,11 +168,6 @@ class MetricsJob:
         if self.plot:
             files[self.plot] = plot_bytes(description, self.plot, width=self.width)
         if self.check:
-            if stale := [path for path, data in files.items() if not is_current(path, data)]:
-                raise CompassError(*(_stale(path, "metrics") for path in stale))
-            return Done([], [])
-        changed = write_all(files, inputs=description.files, force=self.force)
-        return Done(list(files), changed, "" if self.output else table)
-
-
-Job = RenderJob | MetricsJob
+            return verify(files, description.files, "metrics")
+        done = deliver(files, description.files, force=self.force, report=self.output)
+        return done if self.output else done._replace(printed=table)

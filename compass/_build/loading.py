@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from compass._base.errors import KeyPath, Locator, Place, Problem, Problems
 from compass._build.backing import with_backing
+from compass._build.result_reader import result_reader
 from compass._description.definition import read_definition
 from compass._model.definition import Definition
 from compass._model.label import Label
@@ -31,8 +32,9 @@ def evaluate(
     results: Mapping[str, Any], folder: Path, locate: Locator, wanted: Collection[str] | None = None
 ) -> Results:
     from compass._results import evaluate  # Loads NumPy, which a description without results does not need.
+    from compass._results.formats import registry
 
-    return evaluate.evaluate(results, folder, locate, wanted)
+    return evaluate.evaluate(results, folder, locate, wanted, result_reader.get() or registry.read)
 
 
 def read_inputs(

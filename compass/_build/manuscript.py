@@ -1,73 +1,136 @@
-r"""Finds the compasses of a manuscript: each figure that it includes, and that has a description of the same name."""
+"""Works out, for each file that a manuscript includes, whether it is ours and what it is made from."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from compass._base import limits
-from compass._base.reading import decode
-from compass._base.writing import PDF_KEYWORD, is_generated
-from compass._build.dependencies import Stamp, peek, stamp
-from compass._description.filled.record import RECORD, without_comments
+from compass._base.signature import is_signed
+from compass._base.writing import PDF_KEYWORD, is_generated, is_report, start_of
+from compass._build.dependencies import Stamp, declared_files, identity, peek, stamp
+from compass._build.includes import Included, find_included, head, is_document
+from compass._description.filled.record import RECORD
 
 HOOK = "# >>> cleva-compass"
-_NAME = r"\{([^{}\\#]+)\}"
-_INPUT = re.compile(
-    r"\\(?:(?:input|include|subfile|InputIfFileExists)\b|(sub)?(?:import|inputfrom|includefrom)\*?\s*\{([^{}]*)\})"
-    rf"\s*(?:{_NAME}|([\w./-]+))"
-)
-_GRAPHIC = re.compile(rf"\\includegraphics\*?\s*(?:\[[^\[\]]*\]\s*)*{_NAME}")
-_GRAPHICS_PATH = re.compile(r"\\graphicspath\s*\{((?:\s*\{[^{}]*\})+)")
+DEFAULT_DESCRIPTION = Path("compass.json")
+_OWN_DESCRIPTIONS = (DEFAULT_DESCRIPTION, Path("cleva-figure.json"))
+"""What `init` makes. These are built before the paper includes anything of theirs."""
 
 
-class _Includes(NamedTuple):
-    inputs: list[tuple[str, str, str, str]]
-    """The groups of `_INPUT`."""
-    graphics: list[str]
-    graphics_paths: list[str]
+class Manuscript(NamedTuple):
+    descriptions: list[Path]
+    """Those with `outputs`, to be built."""
+    figures: list[Included]
+    """Compasses to be rendered from the description of the same name."""
+    unkept: list[Path]
+    """Included files that are ours, or may be, and that nothing would bring up to date."""
+    needed: set[str]
+    """The `identity` of every file that TeX will ask for."""
 
 
-def find_figures(mains: Iterable[Path] = ()) -> list[Path]:
-    """The figures that these files and the working folder's include, directly or through other files.
+def survey(mains: Iterable[Path] = (), written: Iterable[Path] = (), built: Iterable[Path] = ()) -> Manuscript:
+    """`written` are the files, and `built` the descriptions, that the hook's own commands take care of."""
+    included = [one for one in find_included(mains) if "\0" not in str(one.path)]
+    descriptions = [path for path in _OWN_DESCRIPTIONS if peek(path).get("outputs")]
+    covered = {identity(file) for file in (*written, *(f for path in descriptions for f in declared_files(path)))}
+    figures, unkept = list[Included](), list[Path]()
+    candidates = _Candidates()
+    for one in included:
+        if identity(one.path) in covered or (one.path.suffix == ".tex" and _is_authors(one.path)):
+            continue
+        is_ours = _is_ours(one.path, stamp(one.path))
+        if (is_ours or not stamp(one.path)) and (description := candidates.declaring(one.path)):
+            descriptions.append(description)
+            covered.update(map(identity, declared_files(description)))
+        elif one.way != "possible" and _is_compass(one.path):
+            figures.append(one)
+        elif is_ours or (one.way == "picture" and stamp(one.path) and "entries" in peek(_namesake(one.path))):
+            unkept.append(one.path)
+        else:
+            continue
+        covered.add(identity(one.path))
 
-    A figure need not exist yet. Its description has the suffix .json instead.
-    """
-    here, found = Path(), list[Path]()
-    # TeX looks in the working folder, which `latexmk -cd` moves to the main file's.
-    queue = [(path, path.parent, path.parent) for path in dict.fromkeys((*sorted(here.glob("*.tex")), *mains))]
-    seen = {path.resolve() for path, _, _ in queue}
-    graphics: list[tuple[str, tuple[Path, ...]]] = []
-    prefixes = [""]
-    for path, base, root in queue:
-        includes = _includes(path, stamp(path))
-        graphics += [(name.strip('" '), (base, root, here)) for name in includes.graphics]
-        prefixes += includes.graphics_paths
-        for relative, imported, braced, bare in includes.inputs:
-            stem = (braced or bare).strip('" ').removesuffix(".tex")
-            for folder in dict.fromkeys((base if relative or not imported else root, root, here)):
-                tex = folder / imported / f"{stem}.tex"
-                if _is_compass(tex):
-                    found.append(tex)
-                elif stamp(tex) and tex.resolve() not in seen:
-                    seen.add(tex.resolve())
-                    queue.append((tex, folder / imported if imported else base, root))
-    for name, folders in graphics:
-        found += (file for folder in folders for prefix in prefixes if (file := _graphic(folder / f"{prefix}{name}")))
-    # What `init` made counts before the paper includes it, or where a macro does.
-    if Path("compass.json").is_file() and not any(path.with_suffix("") == Path("compass") for path in found):
-        found.insert(0, Path("compass.tex"))
-    return list(dict.fromkeys(found))
+    default = DEFAULT_DESCRIPTION.with_suffix(".tex")
+    if DEFAULT_DESCRIPTION not in descriptions and _needs_default(default, figures, unkept, written):
+        figures.insert(0, Included(default, "standalone" if is_document(default) else "input"))
+        unkept = [path for path in unkept if identity(path) != identity(default)]
+    stated = set(map(identity, built))
+    descriptions = [path for path in dict.fromkeys(descriptions) if identity(path) not in stated]
+    return Manuscript(descriptions, figures, unkept, {identity(one.path) for one in included if one.way != "possible"})
 
 
-def can_render(figure: Path) -> bool:
-    """Whether `render` may write the file: a picture of the same name may be a plot, or the author's own."""
-    if figure.suffix == ".tex" or not stamp(figure):
+def _needs_default(default: Path, figures: list[Included], unkept: list[Path], written: Iterable[Path]) -> bool:
+    """Whether to render compass.json to compass.tex, which the paper may include later, or through a macro."""
+    taken = {identity(path.with_suffix("")) for path in (*(one.path for one in figures), *written)}
+    if not DEFAULT_DESCRIPTION.is_file() or identity(default.with_suffix("")) in taken:
+        return False
+    if not peek(DEFAULT_DESCRIPTION):  # Too broken to say what it declares, which must stop the build.
         return True
-    return figure.suffix == ".pdf" and _is_our_figure(figure, stamp(figure))
+    if stamp(default):
+        return is_figure(default) or not is_generated(default)
+    return not any(map(is_figure, (*unkept, *written)))  # The author keeps the figure elsewhere.
+
+
+class _Candidates:
+    """The descriptions that declare outputs, in the folders that were looked at."""
+
+    def __init__(self) -> None:
+        self._in_folder: dict[Path, list[Path]] = {}
+
+    def declaring(self, file: Path) -> Path | None:
+        """An output lies inside its description's folder, so the description is beside it or above it."""
+        for description in (path for folder in _folders_above(file) for path in self._of(folder)):
+            if identity(file) in map(identity, declared_files(description)):
+                return description
+            # One that is too broken to parse counts too, so that it fails the build.
+            if not peek(description) and f'{file.name}"' in head(description, limits.DESCRIPTION_BYTES):
+                return description
+        return None
+
+    def _of(self, folder: Path) -> list[Path]:
+        if folder not in self._in_folder:
+            files = sorted(folder.glob("*.json")) if os.path.isdir(folder) else []  # noqa: PTH112 (Path's may raise)
+            self._in_folder[folder] = [path for path in files if _may_declare(path, stamp(path))]
+        return self._in_folder[folder]
+
+
+def _folders_above(file: Path) -> Iterator[Path]:
+    """Up to the first that holds the working folder too."""
+    for folder in Path(os.path.normpath(file)).parents:
+        yield folder
+        if Path.cwd().is_relative_to(os.path.realpath(folder)):
+            return
+
+
+def _namesake(figure: Path) -> Path:
+    return figure.with_suffix(".json")
+
+
+def _is_authors(tex: Path) -> bool:
+    return bool(stamp(tex)) and not is_generated(tex)
+
+
+def _is_compass(figure: Path) -> bool:
+    """Whether `render` may write the file from its namesake. One that exists may be a table, a plot or a photo."""
+    description = _namesake(figure)
+    if not stamp(description) or figure.suffix == ".svg":
+        return False
+    if stamp(figure):
+        return is_figure(figure)
+    return "entries" in peek(description) or not peek(description)  # A broken one must fail the build.
+
+
+def is_figure(path: Path) -> bool:
+    """Whether `render` wrote this .tex or .pdf file."""
+    if path.suffix == ".pdf":
+        sign = PDF_KEYWORD.format("figure").encode()
+        return _is_ours(path, stamp(path)) and sign in start_of(path, limits.DESCRIPTION_BYTES)
+    return is_generated(path) and RECORD.encode() in start_of(path, 2000)
 
 
 def rc_file(folder: Path) -> Path:
@@ -75,55 +138,28 @@ def rc_file(folder: Path) -> Path:
     return next((path for path in (folder / ".latexmkrc", folder / "latexmkrc") if path.exists()), folder / "latexmkrc")
 
 
-def is_rendered_by_hook(figure: Path) -> bool:
-    """Whether the working folder's hook writes this file from its description alone."""
-    rc = _head(rc_file(Path()), limits.DESCRIPTION_BYTES)
+def rendered_by_hook(figure: Path) -> tuple[Path, Path, bool] | None:
+    """The file, its description and whether it is standalone, if the hook writes it from that description alone."""
+    rc = head(rc_file(Path()), limits.DESCRIPTION_BYTES)
     is_stated = re.search(rf"^[^#\n]*['\"]render .*{re.escape(figure.stem)}\.", rc, re.MULTILINE)
-    return HOOK in rc and not is_stated and figure in find_figures()
-
-
-def _graphic(path: Path) -> Path | None:
-    suffixes = (".pdf", ".png")
-    files = [path] if path.suffix in suffixes else [Path(f"{path}{suffix}") for suffix in suffixes]
-    file = next(filter(stamp, files), files[0])
-    return file if "entries" in peek(file.with_suffix(".json")) or _is_broken(file) else None
-
-
-def _is_broken(figure: Path) -> bool:
-    """A description that is too broken to parse counts too, so that it fails the build."""
-    description = figure.with_suffix(".json")
-    return bool(stamp(description)) and not peek(description) and can_render(figure)
-
-
-def _is_compass(tex: Path) -> bool:
-    description = tex.with_suffix(".json")
-    if not stamp(description) or (stamp(tex) and not is_generated(tex)):
-        return False
-    # A table that `metrics` wrote from a result file of the same name is none.
-    return "entries" in peek(description) or RECORD in _head(tex) or (not stamp(tex) and _is_broken(tex))
-
-
-def _start(path: Path, size: int) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            return stream.read(size)
-    except (OSError, ValueError):
-        return b""
-
-
-def _head(path: Path, size: int = 400) -> str:
-    """TeX decides what a manuscript's bytes mean, so none is refused here."""
-    return decode(_start(path, size), str(path), "replace")
+    if HOOK not in rc or is_stated:
+        return None
+    found = survey()
+    written = [(path, _namesake(path), way == "standalone") for path, way in found.figures]
+    written += ((file, path, False) for path in found.descriptions for file in declared_files(path))
+    return next((one for one in written if identity(one[0]) == identity(figure)), None)
 
 
 # Under `latexmk -pvc` these two are asked several times a second.
 @lru_cache(maxsize=1024)
-def _includes(path: Path, _stamp: Stamp) -> _Includes:
-    text = without_comments(_head(path, limits.DESCRIPTION_BYTES))
-    paths = re.findall(_NAME, "".join(_GRAPHICS_PATH.findall(text)))
-    return _Includes(_INPUT.findall(text), _GRAPHIC.findall(text), paths)
+def _is_ours(path: Path, _stamp: Stamp) -> bool:
+    try:
+        return path.is_file() and (is_signed(path) or (path.suffix in (".csv", ".md") and is_report(path)))
+    except (OSError, ValueError):
+        return False
 
 
-@lru_cache(maxsize=64)
-def _is_our_figure(pdf: Path, _stamp: Stamp) -> bool:
-    return PDF_KEYWORD.format("figure").encode() in _start(pdf, limits.DESCRIPTION_BYTES)
+@lru_cache(maxsize=1024)
+def _may_declare(path: Path, _stamp: Stamp) -> bool:
+    text = head(path, limits.DESCRIPTION_BYTES).lower()
+    return '"outputs"' in text and '"entries"' in text

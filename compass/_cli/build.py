@@ -3,35 +3,74 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from compass._cli import options
 from compass._cli.messages import say_done
 
+if TYPE_CHECKING:
+    from compass._api.building import BuildJob
 
-@click.command("build", short_help="Write every output that a description declares.")
+_OR_RENDER = "--or-render"
+
+
+class _Build(click.Command):
+    """The pre-commit hook passes --or-render, since the `args` that its users have stored may be those of `render`."""
+
+    def make_context(
+        self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
+    ) -> click.Context:
+        words = [word for word in args if word != _OR_RENDER]
+        if words == args:
+            return super().make_context(info_name, args, parent, **extra)
+        try:
+            context = super().make_context(info_name, list(words), parent, **extra)
+            if context.params["file"].is_file():
+                return context
+        except click.UsageError:
+            pass
+        from compass._cli import render
+
+        return render.command.make_context("render", words, parent, **extra)
+
+
+@click.command("build", cls=_Build, short_help="Write every output that a description declares.")
 @click.argument("file", metavar="[FILE]", type=options.FILE, default="compass.json")
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if an output is stale.")
 @click.option("--watch", is_flag=True, help="Build again whenever an input changes, until Ctrl-C.")
+@click.option("--no-cache", is_flag=True, help="Read every file again, and neither use nor fill the cache.")
 @options.definition
 @options.raw_tex
-def command(file: Path, check: bool, watch: bool, definition: str | None, raw_tex: bool) -> None:
+def command(**given: Any) -> None:
     """Write every file under the description's "outputs", or none. FILE defaults to compass.json.
+
+    Without "outputs", it writes the compass as `render` does. If nothing has changed, it prints only warnings.
 
     \b
     Examples:
       cleva-compass build
       cleva-compass build paper/compass.json --check
     """
+    from compass._api.building import run_quietly
+
+    building = job(**given)
+
+    def build() -> None:
+        say_done(run_quietly(building, use_cache=not given["no_cache"]))
+
+    if given["watch"]:
+        from compass._cli.watch import keep_building
+
+        keep_building(build, building.sources)
+    else:
+        build()
+
+
+def job(file: Path, check: bool, watch: bool, definition: str | None, raw_tex: bool, **_: Any) -> BuildJob:
     from compass._api.building import BuildJob
 
     if watch and check:
         raise click.UsageError("--watch does not go with --check.")
-    job = BuildJob(file, check, definition, raw_tex)
-    if watch:
-        from compass._cli.watch import keep_building
-
-        keep_building(lambda: say_done(job.run()), job.sources)
-    else:
-        say_done(job.run())
+    return BuildJob(file, check, definition, raw_tex)

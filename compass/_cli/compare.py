@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from compass._cli import options
+from compass._cli.messages import say_done
+
+if TYPE_CHECKING:
+    from compass._api.building import CompareJob
 
 _BY_SUFFIX = {".txt": "text", ".md": "markdown", ".json": "json", ".tex": "latex"}
 
@@ -19,9 +24,7 @@ _BY_SUFFIX = {".txt": "text", ".md": "markdown", ".json": "json", ".tex": "latex
 @options.definition
 @options.raw_tex
 @options.force
-def command(
-    a: str, b: str, form: str | None, output: Path | None, definition: str | None, raw_tex: bool, force: bool
-) -> None:
+def command(**given: Any) -> None:
     """Say where two set-ups differ, and what each method must still report for a fair comparison.
 
     A and B are catalogue names or descriptions. Add #N to take the N-th entry of a description.
@@ -31,8 +34,13 @@ def command(
       cleva-compass compare a-gem ours.json
       cleva-compass compare compass.json#1 compass.json#2 --format latex
     """
-    from compass._api.comparing import compared
+    say_done(job(**given).run())
+
+
+def job(
+    a: str, b: str, form: str | None, output: Path | None, definition: str | None, raw_tex: bool, force: bool
+) -> CompareJob:
+    from compass._api.building import STANDARD_OUTPUT, CompareJob
 
     form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
-    text, read = compared(a, b, form, definition, raw_tex)
-    options.deliver(text, output, inputs=read.files, force=force)
+    return CompareJob(a, b, form, None if output == STANDARD_OUTPUT else output, definition, raw_tex, force)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import shlex
 import threading
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,29 +18,34 @@ from compass._cli.messages import say_done
 if TYPE_CHECKING:
     from compass._api.building import Job
 
+_COMMANDS = ("build", "render", "metrics", "compare")
+
 
 @click.command("latexmk", hidden=True)
 @click.argument("commands", nargs=-1)
 @click.option("--follow", is_flag=True, help="Keep building until standard input closes, which it does with latexmk.")
 @click.option("--main", "mains", type=options.FILE, multiple=True, help="A main file, which may be in another folder.")
+@click.option("--no-cache", is_flag=True, help="Neither use nor fill the cache.")
 @click.pass_context
-def command(context: click.Context, commands: tuple[str, ...], follow: bool, mains: tuple[Path, ...]) -> None:
-    """Render every compass that the manuscript in this folder includes, and run the further COMMANDS.
+def command(
+    context: click.Context, commands: tuple[str, ...], follow: bool, mains: tuple[Path, ...], no_cache: bool
+) -> None:
+    """Build what the manuscript in this folder includes, and run the further COMMANDS.
 
     \b
     Example:
       cleva-compass latexmk "metrics compass.json -o table.tex"
     """
     from compass._api.building import hook
-    from compass._cli import metrics, render
 
     def job(line: str) -> Job:
-        name, *words = _words(line, ["render", "metrics"])
-        module: Any = render if name == "render" else metrics
+        name, *words = _words(line)
+        module = import_module(f"compass._cli.{name}")
         stated: Job = module.job(**module.command.make_context(name, words, context.parent).params)
         return stated
 
-    manuscript = hook([job(line) for line in commands], mains)
+    use_cache = not no_cache and not any("--no-cache" in _words(line) for line in commands)
+    manuscript = hook([job(line) for line in commands], mains, use_cache=use_cache)
     if not follow:
         manuscript.run(say_done)
         return
@@ -56,12 +62,12 @@ def command(context: click.Context, commands: tuple[str, ...], follow: bool, mai
     keep_building(lambda: manuscript.run(say_done), manuscript.sources, stop)
 
 
-def _words(line: str, known: list[str]) -> list[str]:
+def _words(line: str) -> list[str]:
     try:
         words = shlex.split(line)
     except ValueError:
         words = []
-    if not words or words[0] not in known or "--watch" in words:
-        fix = f"Begin it with {' or '.join(known)}, close every quote, and leave --watch out."
+    if not words or words[0] not in _COMMANDS or "--watch" in words:
+        fix = f"Begin it with one of {', '.join(_COMMANDS)}; close every quote, and leave --watch out."
         raise error(f"The command {line!r} in the latexmkrc cannot be run.", fix)
     return words

@@ -12,6 +12,7 @@ import typst
 
 from compass._base import limits
 from compass._base.errors import error, show
+from compass._base.machine import depends_on_machine
 from compass._base.notices import warn
 from compass._base.writing import PDF_KEYWORD
 from compass._layout.scene import Scene
@@ -70,6 +71,7 @@ def _needs_system_fonts(scene: Scene) -> bool:
     unusual = "".join(sorted({c for line in scene.texts for c in line.label.text if c > "ſ"}))
     if not unusual or _covers(unusual, system=False):
         return False
+    depends_on_machine()
     if missing := _missing(unusual):
         listed = " ".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in missing)
         warn(f"No installed font has {listed}, so PNG and PDF show boxes there. Install one that does, such as Noto.")

@@ -1,0 +1,101 @@
+"""Skips a job whose sources and outputs are as they were when it last ended well. This path must import little."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from compass._base.machine import machine_dependencies
+from compass._base.notices import CompassNotice, collect, repeat, warn
+from compass._base.writing import holds
+from compass._build.cache.fingerprints import Digests, digest_of, tool_fingerprint
+from compass._build.cache.store import Store, cache_folder
+from compass._build.jobs import Done, Job
+from compass._build.result_reader import reading_with
+from compass._description.catalogue import store as synced_methods
+
+if TYPE_CHECKING:
+    from compass._model.reading import Reading
+    from compass._results.observations import Observations
+    from compass._results.result_file import ResultFile
+
+States = dict[str, list[str | None]]
+"""For each file's name, where it leads and its digest."""
+
+
+def run_cached(job: Job) -> Done:
+    """As `job.run()`, though a job that is skipped repeats only its warnings, not its notes."""
+    if "-" in job.inputs:
+        return job.run()
+    store = Store(cache_folder())
+    digests = Digests(store)
+    try:
+        return _run(job, store, digests)
+    finally:
+        digests.save()
+        store.prune()
+
+
+def _run(job: Job, store: Store, digests: Digests) -> Done:
+    key = ["job", tool_fingerprint(), str(Path.cwd()), repr(job)]
+    last: dict[str, Any] = store.get(key) or {"further": []}
+    listed = _listed(job)
+    before = _states([*listed, *last["further"]], digests)
+    has_same_sources = last.get("listed") == listed and last["sources"] == before
+    if has_same_sources and last["outputs"] == _states(last["outputs"], digests):
+        for text in last["warnings"]:
+            warn(text)
+        return Done([], [], last["printed"], read=list(map(Path, last["further"])))
+
+    def read(file: ResultFile, reading: Reading) -> Sequence[Observations]:
+        from compass._build.cache.parsed_files import read_cached
+
+        return read_cached(store, digests, file, reading)
+
+    try:
+        with collect() as messages, machine_dependencies() as machine, reading_with(read):
+            done = job.run()
+    finally:
+        repeat(messages)
+
+    # Only running shows which files a template includes. Whether one changed meanwhile is known from the next run on.
+    further = [name for name in dict.fromkeys(map(str, done.read)) if name not in listed]
+    record: dict[str, Any] = {"further": further}
+    after, outputs = _states([*listed, *further], digests), _output_states(done)
+    is_comparable = all(digest for _, digest in (*after.values(), *outputs.values()))
+    if is_comparable and not machine and _listed(job) == listed and all(before.get(n) == after[n] for n in after):
+        warnings = [str(message) for message in messages if not isinstance(message, CompassNotice)]
+        record.update(listed=listed, sources=after, outputs=outputs, warnings=warnings, printed=done.printed)
+    store.put(key, record)
+    return done
+
+
+def _listed(job: Job) -> list[str]:
+    """Patterns are matched anew each time, which shows a file that was added or removed."""
+    return [str(path) for path in (*job.sources(), synced_methods())]
+
+
+def _states(names: Iterable[str], digests: Digests) -> States:
+    """A link counts, since two names for one result file are one run."""
+    return {name: [_target(name), digests.of(Path(name))] for name in names}
+
+
+def _output_states(done: Done) -> States:
+    """Without a digest where another program has written the file since this job did."""
+    states: States = {}
+    for path, data in done.made.items():
+        try:
+            present = path.read_bytes()
+        except OSError:
+            present = b""
+        states[str(path)] = [_target(str(path)), digest_of(present) if holds(path, present, data) else None]
+    return states
+
+
+def _target(name: str) -> str | None:
+    try:
+        return os.path.realpath(name)
+    except (OSError, ValueError):
+        return None

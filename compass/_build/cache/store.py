@@ -1,0 +1,93 @@
+"""The cache folder: one checksummed JSON file for each entry, within a size limit."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+TOTAL_BYTES = 100_000_000
+ENTRY_BYTES = 20_000_000
+_BLOCK_BYTES = 4096
+"""The room that even the smallest file takes."""
+_OURS = re.compile(r"[0-9a-f]{64}\.entry|[0-9a-f]{16}\.scratch")
+
+
+def cache_folder() -> Path:
+    if named := os.environ.get("CLEVA_COMPASS_CACHE"):
+        return Path(named)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("cleva-compass", appauthor=False)
+
+
+class Store:
+    """Keys and values are JSON data. Entries are replaced in one step, so that builds need no lock."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._has_grown = False
+
+    def get(self, key: object) -> Any:
+        """None unless the entry is there and whole."""
+        path = self._path(key)
+        try:
+            with path.open("rb") as stream:
+                checksum, data = stream.readline(100), stream.read(ENTRY_BYTES)
+        except OSError:
+            return None
+        if checksum != _checksum(path, data):
+            return None
+        with suppress(OSError):
+            os.utime(path)  # `prune` goes by the time of last use.
+        return json.loads(data)
+
+    def put(self, key: object, value: object) -> None:
+        path, data = self._path(key), json.dumps(value).encode()
+        if len(data) > ENTRY_BYTES:
+            return
+        self._has_grown = True
+        with suppress(OSError):
+            scratch = self.scratch_file()
+            try:
+                scratch.write_bytes(_checksum(path, data) + data)
+                scratch.replace(path)
+            finally:
+                scratch.unlink(missing_ok=True)
+
+    def scratch_file(self) -> Path:
+        """A new, empty file in the folder. The caller removes it."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = self.folder / f"{os.urandom(8).hex()}.scratch"
+        path.touch(exist_ok=False)
+        return path
+
+    def prune(self) -> None:
+        """Remove the entries that were used least recently, until the rest fit. Other files are left alone."""
+        if not self._has_grown:
+            return
+        entries = []
+        with suppress(OSError):
+            for path in self.folder.iterdir():
+                with suppress(OSError):  # Another build may be pruning too.
+                    if _OURS.fullmatch(path.name):
+                        status = path.stat()
+                        entries.append((status.st_mtime_ns, max(status.st_size, _BLOCK_BYTES), path))
+        room = TOTAL_BYTES
+        for _, size, path in sorted(entries, reverse=True):
+            room -= size
+            if room < 0:
+                with suppress(OSError):
+                    path.unlink()
+
+    def _path(self, key: object) -> Path:
+        return self.folder / f"{sha256(json.dumps(key).encode()).hexdigest()}.entry"
+
+
+def _checksum(path: Path, data: bytes) -> bytes:
+    """It covers the name too, so that an entry counts only under its own key."""
+    return sha256(path.name.encode() + data).hexdigest().encode() + b"\n"

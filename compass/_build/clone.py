@@ -1,0 +1,69 @@
+"""A co-author's clone has the description and the committed outputs, but none of the result files."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from dataclasses import dataclass
+from pathlib import Path
+
+from compass._base.errors import Place, Problems, listing, show
+from compass._base.notices import warn
+from compass._build.dependencies import identity, peek, result_files, results_of, stamp
+from compass._build.jobs import Done, Job, MetricsJob
+from compass._results.files import is_pattern, matches
+from compass._results.spec import patterns
+
+
+@dataclass
+class KeepJob:
+    """Stands in for a job that has no results to read. It checks the descriptions, warns, and writes nothing."""
+
+    job: Job
+    inputs: tuple[str, ...]
+    """Those of the job that are no result files."""
+    missing: tuple[str, ...]
+    outputs: list[Path]
+    """Those of the job that exist."""
+    definition: str | None
+    raw_tex: bool
+
+    def sources(self) -> list[Path]:
+        return self.job.sources()
+
+    def run(self) -> Done:
+        from compass._description.parse import parse_inputs
+
+        problems = Problems()
+        parse_inputs(self.inputs, problems, definition=self.definition, raw_tex=self.raw_tex)
+        problems.raise_any()
+        warn(
+            f"No result file is here: nothing matches {listing((show(name, 200) for name in self.missing), 3)}. "
+            f"These files are kept as they are, and may be out of date: {listing(map(str, self.outputs))}.",
+            Place(self.inputs[0] if self.inputs else None),
+        )
+        return Done([], [])
+
+
+def without_results(job: Job, needed: Container[str]) -> KeepJob | None:
+    """None unless the job names result files, none of them is there, and LaTeX can do with the outputs that are.
+
+    Where only some are lacking, the cause is more likely a wrong path, and the job reports it.
+    """
+    bare = [name for name in job.inputs if isinstance(job, MetricsJob) and _names_results(name)]
+    described = tuple(name for name in job.inputs if name not in bare)
+    named = [*bare, *(one for name in described for results in results_of(Path(name)) for one in patterns(results))]
+    files = (file for name in described for file in result_files(Path(name)))
+    if not named or any(map(stamp, files)) or any(stamp(one.path) for name in bare for one in matches(name, Path())):
+        return None
+    present = list(filter(stamp, job.outputs))
+    if not present or any(identity(path) in needed for path in job.outputs if path not in present):
+        return None
+    return KeepJob(job, described, tuple(dict.fromkeys(named)), present, job.definition, job.raw_tex)
+
+
+def _names_results(name: str) -> bool:
+    """Told by the name, since the file may be absent. Catalogue names have neither a dot nor a slash."""
+    path = Path(name)
+    if stamp(path):
+        return "entries" not in peek(path)
+    return is_pattern(name) or len(path.parts) > 1 or path.suffix not in ("", ".json")

@@ -1,0 +1,183 @@
+"""Finds the files that a manuscript includes, without running TeX."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from compass._base import limits
+from compass._base.reading import decode
+from compass._base.writing import is_generated, start_of
+from compass._build.dependencies import Stamp, stamp
+
+_NAME = r"\{((?:[^{}#]|\{\})+)\}"
+_OPTIONS = r"\*?\s*(?:\[[^\[\]]*\]\s*)*"
+_INPUT = re.compile(
+    rf"\\(?:(?:input|include|subfile|InputIfFileExists)\b|(includestandalone){_OPTIONS}"
+    r"|(sub)?(?:import|inputfrom|includefrom)\*?\s*\{([^{}]*)\})"
+    rf"\s*(?:{_NAME}|([\w./-]+))"
+)
+_PICTURE = re.compile(rf"\\include(graphics|pdf|svg){_OPTIONS}{_NAME}")
+_PACKAGE = re.compile(rf"\\(?:usepackage|RequirePackage|(documentclass)){_OPTIONS}{_NAME}")
+_SEARCH_PATH = re.compile(r"\\(?:graphicspath|svgpath|input@path)\s*\}?\s*\{((?:\s*\{[^{}]*\})+)")
+_MACRO = re.compile(r"\\(?:[gex]?def|(?:new|renew|provide)command\*?)\s*\{?(\\[A-Za-z]+)\}?\s*\{([\w ./-]*)\}")
+_COMMENT = re.compile(r"%(?<!\\%).*")
+_SUFFIXES = {"graphics": (".pdf", ".png"), "pdf": (".pdf",), "svg": (".svg",)}
+_PASSES = 4
+
+
+class Included(NamedTuple):
+    path: Path
+    """Where TeX may look for it. It need not exist."""
+    way: Literal["input", "standalone", "picture", "possible"]
+    """A standalone file may be a whole document. It is only "possible" if the source does not name it outright."""
+
+
+class _Commands(NamedTuple):
+    """What the patterns above find in one file."""
+
+    inputs: list[tuple[str, str, str, str, str]]
+    pictures: list[tuple[str, str]]
+    packages: list[str]
+    search_paths: list[str]
+    macros: list[tuple[str, str]]
+
+
+@dataclass
+class _Settings:
+    """What any file of the manuscript has said about finding the others."""
+
+    search_paths: set[str] = field(default_factory=set)
+    macros: dict[str, str] = field(default_factory=dict)
+    packages: set[str] = field(default_factory=set)
+
+    def expanded(self, name: str) -> str:
+        return re.sub(r"(\\[A-Za-z]+)(?:\{\}|\s*)", lambda macro: self.macros.get(macro[1], macro[0]), name).strip('" ')
+
+
+def find_included(mains: Iterable[Path] = ()) -> list[Included]:
+    """What these files and the working folder's .tex files include, directly or through other files."""
+    roots = list(dict.fromkeys((*sorted(Path().glob("*.tex")), *mains)))
+    settings, folders = _Settings(), _TexInputs()
+    for _ in range(_PASSES):  # A file may be searched for before the one that sets the search path is read.
+        found, learned = _walk(roots, settings, folders)
+        if learned == settings:
+            break
+        settings = learned
+    return list(dict.fromkeys([*found, *_recorded(roots)]))
+
+
+def _walk(roots: list[Path], settings: _Settings, texinputs: _TexInputs) -> tuple[list[Included], _Settings]:
+    here, found, learned = Path(), list[Included](), _Settings()
+    # TeX looks in the working folder, which `latexmk -cd` moves to the main file's.
+    queue = [(path, path.parent, path.parent) for path in roots]
+    seen = set(map(os.path.realpath, roots))
+
+    def places(name: str, folders: Iterable[Path], root: Path) -> list[Path]:
+        """The usual places, and those on a search path: all of them, unless the file exists somewhere."""
+        usual = [folder / name for folder in dict.fromkeys(folders)]
+        prefixes = sorted(map(settings.expanded, settings.search_paths))
+        further = [folder / f"{prefix}{name}" for folder in dict.fromkeys((*folders, root)) for prefix in prefixes]
+        further += (folder / name for folder in texinputs.folders(root))
+        existing = list(filter(stamp, further))
+        return [*usual, *(existing if existing or any(map(stamp, usual)) else further)]
+
+    def follow(path: Path, base: Path, root: Path) -> None:
+        if stamp(path) and os.path.realpath(path) not in seen:
+            seen.add(os.path.realpath(path))
+            queue.append((path, base, root))
+
+    for path, base, root in queue:
+        commands = _commands(path, stamp(path))
+        learned.search_paths.update(commands.search_paths)
+        learned.macros.update(commands.macros)
+        learned.packages.update(commands.packages)
+        for name in commands.packages:
+            for package in places(name, (root, here), root):
+                follow(package, base, root)
+        for standalone, relative, imported, braced, bare in commands.inputs:
+            name, imported = settings.expanded(braced or bare).removesuffix(".tex"), settings.expanded(imported)
+            folders = (base if relative or not imported else root, root, here)
+            for tex in places(f"{name}.tex", [folder / imported for folder in folders], root):
+                is_whole = standalone or ("standalone.sty" in settings.packages and is_document(tex))
+                found.append(Included(tex, "standalone" if is_whole else "input"))
+                follow(tex, tex.parents[name.count("/")] if imported and "\\" not in name else base, root)
+        for command, written in commands.pictures:
+            name, suffixes = settings.expanded(written), _SUFFIXES[command]
+            names = [name] if name.endswith(suffixes) else [name + suffix for suffix in suffixes]
+            options = [places(one, (base, root, here), root) for one in names]
+            existing = next((files for files in options if any(map(stamp, files))), options[0])
+            found += (
+                Included(file, "picture" if files is existing else "possible") for files in options for file in files
+            )
+    return [one for one in found if "\\" not in one.path.as_posix()], learned
+
+
+class _TexInputs:
+    """The folders of TEXINPUTS, where `figs//` stands for those below it too."""
+
+    def __init__(self) -> None:
+        self._by_root: dict[Path, list[Path]] = {}
+
+    def folders(self, root: Path) -> list[Path]:
+        if root not in self._by_root:
+            self._by_root[root] = list(dict.fromkeys(self._below(root)))
+        return self._by_root[root]
+
+    def _below(self, root: Path) -> Iterator[Path]:
+        for entry in filter(None, os.environ.get("TEXINPUTS", "").split(os.pathsep)):
+            if "texmf" in entry:  # A TeX installation is large, and holds no paper's figures.
+                continue
+            for base in dict.fromkeys((root, Path())):
+                folder = _near(base / os.path.expanduser(os.path.expandvars(entry)))  # noqa: PTH111 (Path's raises)
+                yield folder
+                for parent, names, _ in os.walk(folder) if entry.endswith("//") else ():
+                    names[:] = sorted(name for name in names if not name.startswith("."))
+                    yield Path(parent)
+
+
+def _recorded(roots: list[Path]) -> Iterator[Included]:
+    """What TeX read in its last run, which shows the files whose names come from macros. latexmk asks for this list."""
+    for record in (path for folder in {root.parent for root in roots} | {Path()} for path in _records(folder)):
+        text = os.fsdecode(start_of(record, limits.DESCRIPTION_BYTES))
+        folder = re.match(r"PWD (.*?)\r?$", text, re.MULTILINE)
+        # A record that was copied with the manuscript speaks of the old place.
+        if folder and not _near(Path(folder[1])).is_absolute():
+            names = re.findall(r"^INPUT (.*\.(?:tex|pdf|png|svg|csv|md))\r?$", text, re.MULTILINE)
+            for name in dict.fromkeys(name for name in names if "texmf" not in name):
+                yield Included(_near(Path(folder[1], name)), "possible")
+
+
+def _records(folder: Path) -> list[Path]:
+    """Beside the main file, or in an output folder."""
+    return sorted([*folder.glob("*.fls"), *folder.glob("*/*.fls")])
+
+
+def _near(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def head(path: Path, size: int) -> str:
+    """TeX decides what a manuscript's bytes mean, so none is refused here."""
+    return decode(start_of(path, size), str(path), "replace")
+
+
+def is_document(tex: Path) -> bool:
+    return bool(re.search(rb"^\\documentclass", start_of(tex, limits.DESCRIPTION_BYTES), re.MULTILINE))
+
+
+@lru_cache(maxsize=1024)  # Under `latexmk -pvc` this is asked several times a second.
+def _commands(path: Path, _stamp: Stamp) -> _Commands:
+    text = "" if is_generated(path) else _COMMENT.sub("", head(path, limits.DESCRIPTION_BYTES).replace("\\\\", " "))
+    packages = [
+        name.strip() + (".cls" if is_class else ".sty")
+        for is_class, names in _PACKAGE.findall(text)
+        for name in names.split(",")
+    ]
+    search_paths = re.findall(r"\{([^{}]+)\}", "".join(_SEARCH_PATH.findall(text)))
+    return _Commands(_INPUT.findall(text), _PICTURE.findall(text), packages, search_paths, _MACRO.findall(text))
