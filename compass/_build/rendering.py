@@ -113,8 +113,9 @@ def suffixes_of(paths: Iterable[Path]) -> list[str]:
 
 
 def print_citations(description: Description, bib: Path | None) -> Description:
+    keys = [key for m in description.methods for citation in m.label.citations for key in citation.keys]
     if bib is None:
-        if keys := [key for m in description.methods for citation in m.label.citations for key in citation.keys]:
+        if keys:
             listed = ", ".join(dict.fromkeys(keys))
             notice(
                 f"The citations ({listed}) are left out.",
@@ -124,7 +125,7 @@ def print_citations(description: Description, bib: Path | None) -> Description:
         return replace(description, methods=tuple(bare))
     from compass._description.bibliography import Bibliography
 
-    bibliography, problems, methods = Bibliography(bib), Problems(), []
+    bibliography, problems, methods = Bibliography(bib, keys), Problems(), []
     for method in description.methods:
         with problems.gather(lambda: method.place):  # noqa: B023 (called within this round)
             methods.append(replace(method, label=method.label.with_citations(bibliography.words)))

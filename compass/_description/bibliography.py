@@ -1,95 +1,162 @@
-"""Citations as author-year text, from a .bib file."""
+"""Citations as author-year text, as BibTeX and natbib print them with the style plainnat."""
 
 from __future__ import annotations
 
-import logging
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
-from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares import names
-from bibtexparser.model import DuplicateBlockKeyBlock, Entry
 
-from compass._base import limits
-from compass._base.errors import Place, error, show, suggest
-from compass._base.notices import warn
-from compass._base.reading import read_text, shown
-from compass._description.labels.raw import untouched
+from compass._base.errors import CompassError, Problems, error, listing, show
+from compass._base.notices import notice
+from compass._description.bib_entries import BibEntry, BibFile, split_names
+from compass._description.bib_text import BibText
 from compass._model.label import Citation
 
-logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # Broken entries are reported here.
 
-_BARE = {"citealp": "{0}, {1}", "citealt": "{0} {1}", "citeauthor": "{0}", "citeyear": "{1}"}
+@dataclass(frozen=True)
+class _Work:
+    """Its names and its year are still TeX."""
+
+    entry: BibEntry
+    people: list[names.NameParts]
+    year: str
+
+    def authors(self, *, in_full: bool = False) -> str:
+        surnames = [" ".join([*person.von, *person.last]) for person in self.people]
+        if len(surnames) > 2 and not in_full:
+            surnames = [surnames[0], "others"]
+        if len(surnames) == 1:
+            return surnames[0]
+        last = "et al." if surnames[-1] == "others" else f"and {surnames[-1]}"
+        return ", ".join([*surnames[:-1], last]) if len(surnames) > 2 else f"{surnames[0]} {last}"
+
+    @property
+    def label(self) -> tuple[str, str]:
+        """Works that share it get letters after their year."""
+        return self.authors(), self.year
+
+    @property
+    def order(self) -> tuple[list[str], str]:
+        """The place among the works of one label: by all names, and then by key."""
+        people = [
+            "  ".join(" ".join(part) for part in ([*person.von, *person.last], person.first, person.jr) if part)
+            for person in self.people
+        ]
+        sortable = ["zzzzz" if name == "others" else _sortable(name) for name in people]
+        if len(sortable) > 2:  # plainnat puts these before "A and others".
+            sortable[1] = "zz " + sortable[1]
+        return sortable, self.entry.key
 
 
 class Bibliography:
-    def __init__(self, path: Path) -> None:
-        self.name = shown(path)
-        library = parse_string(read_text(path, limits.BIB_BYTES))
-        self.entries = library.entries_dict
-        self.repeated = {block.key for block in library.failed_blocks if isinstance(block, DuplicateBlockKeyBlock)}
-        self.broken = [block for block in library.failed_blocks if not isinstance(block, DuplicateBlockKeyBlock)]
-        if not self.entries:
-            place = self._place(self.broken[0].start_line if self.broken else None)
-            raise error("The file has no BibTeX entry that can be read.", "Check its braces and commas.", place)
-        for block in self.broken:
-            warn(
-                "This entry cannot be read, and is left out. Check its braces and commas.",
-                self._place(block.start_line),
-            )
+    def __init__(self, path: Path, cited: Iterable[str] = ()) -> None:
+        """`cited` are the keys that are printed together. Those of the same authors and year get letters."""
+        self._file = BibFile(path)
+        self._text = BibText(self._file.preamble)
+        entries = {entry.key: entry for key in cited if (entry := self._file.find(key))}
+        works = sorted(self._sound_works(entries.values()), key=lambda work: (work.label, work.order))
+        groups = {label: list(group) for label, group in groupby(works, lambda work: work.label)}
+        self._letters = {
+            work.entry.key: chr(ord("a") + index)
+            for group in groups.values()
+            if len(group) > 1
+            for index, work in enumerate(group)
+        }
+        self._note_namesakes(groups, [entry for key, entry in self._file.entries.items() if key not in entries])
 
     def words(self, citation: Citation) -> str:
-        """As natbib prints it in its author-year style."""
-        works = [self._work(key) for key in citation.keys]
+        command = citation.command.lower().rstrip("*")
+        works = [self._printed(key, in_full=citation.command.endswith("*")) for key in citation.keys]
+        if citation.command[0].isupper():
+            works = [(who[:1].upper() + who[1:], year, letter) for who, year, letter in works]
         before, after = ("", "", *citation.notes)[-2:]
         before, after = before and before + " ", after and ", " + after
-        command = citation.command.lower()
+        groups = [(who, _years(group)) for who, group in groupby(works, lambda work: work[0])]
         if command in ("citet", "textcite"):
-            ends = [""] * (len(works) - 1) + [after]
-            return "; ".join(f"{who} ({before}{year}{end})" for (who, year), end in zip(works, ends, strict=True))
-        form = _BARE.get(command.removesuffix("par"), "{0}, {1}")
-        text = before + "; ".join(form.format(*work) for work in works) + after
-        return text if command in _BARE else f"({text})"
+            return "); ".join(f"{who} ({before}{years}" for who, years in groups) + f"{after})"
+        if command == "citealt":
+            return "; ".join(f"{who} {before}{years}" for who, years in groups) + after
+        if command == "citeauthor":
+            return "; ".join(who for who, _, _ in works) + after
+        if command.startswith("citeyear"):
+            parts = [year + letter for _, year, letter in works]
+        else:
+            parts = [f"{who}, {years}" for who, years in groups]
+        text = ("" if command == "citeyear" else before) + "; ".join(parts) + after
+        return text if command in ("citealp", "citeyear") else f"({text})"
 
-    def _place(self, index: int | None) -> Place:
-        return Place(self.name, None if index is None else index + 1)
+    def _printed(self, key: str, *, in_full: bool) -> tuple[str, str, str]:
+        """The authors, the year and its letter."""
+        work, problems = self._work(self._file.cited(key)), Problems()
+        with problems.gather(lambda: work.entry.place):
+            who, year = self._text.readable(work.authors(in_full=in_full)), self._text.readable(work.year)
+            return who, year, self._letters.get(work.entry.key, "")
+        raise CompassError(*problems.found)
 
-    def _work(self, key: str) -> tuple[str, str]:
-        entry = self.entries.get(key)
-        if entry is None:
-            for block in self.broken:
-                if re.match(rf"\s*@\w+\s*[{{(]\s*{re.escape(key)}\b", block.raw or ""):
-                    raise error(
-                        f"The entry {show(key)} cannot be read.",
-                        "Check its braces and commas.",
-                        self._place(block.start_line),
-                    )
-            nearest = suggest(key, self.entries)
-            fix = nearest if nearest.endswith("?") else "Add the entry, or correct the key."
-            raise error(f"The citation key {show(key)} is not in {self.name}.", fix)
-        place = self._place(entry.start_line)
-        if key in self.repeated:
-            warn(f"The key {show(key)} stands more than once; as in BibTeX, the first counts.", place)
-        people, year = self._field(entry, "author", "editor"), _readable(self._field(entry, "year"))
-        year = year or self._field(entry, "date")[:4]
+    def _work(self, entry: BibEntry) -> _Work:
+        roles = ("editor", "author") if entry.kind == "proceedings" else ("author", "editor")
+        people = next(filter(None, (one.get(role) for role in roles for one in self._with_parent(entry))), "")
+        year = self._year(entry)
         if not people or not year:
             lacking = "year" if people else "author"
-            raise error(f"The entry {show(key)} has no {lacking}.", f"Add the field {lacking}.", place)
+            fix = f"Add the field {lacking}."
+            if (parent := entry.get("crossref")) and not self._file.find(parent):
+                fix = f"Add the field {lacking}, or the entry {show(parent)} that its crossref names."
+            raise error(f"The entry {show(entry.key)} has no {lacking}.", fix, entry.place)
         try:
-            parts = [names.parse_single_name_into_parts(name) for name in names.split_multiple_persons_names(people)]
+            parts = [names.parse_single_name_into_parts(name) for name in split_names(people)]
         except names.InvalidNameError:
-            raise error(f"The names in {show(key)} cannot be read.", 'Separate people with "and".', place) from None
-        surnames = [_readable(" ".join([*part.von, *part.last])) for part in parts]
-        if len(surnames) > 2 or surnames[-1] == "others":
-            return f"{surnames[0]} et al.", year
-        return " and ".join(surnames), year
+            message = f"The names in {show(entry.key)} cannot be read."
+            raise error(message, 'Separate people with "and".', entry.place) from None
+        return _Work(entry, parts, year)
 
-    def _field(self, entry: Entry, *wanted: str) -> str:
-        own = {field.key.lower(): str(field.value).strip() for field in entry.fields}
-        parent = self.entries.get(own.get("crossref", ""))
-        inherited = {field.key.lower(): str(field.value).strip() for field in (parent.fields if parent else ())}
-        return next((fields[name] for name in wanted for fields in (own, inherited) if fields.get(name)), "")
+    def _year(self, entry: BibEntry) -> str:
+        """`date` is biblatex's field. An entry's own goes before the year of its crossref."""
+        return next(filter(None, (one.get("year") or one.get("date")[:4] for one in self._with_parent(entry))), "")
+
+    def _with_parent(self, entry: BibEntry) -> Iterator[BibEntry]:
+        yield entry
+        if (key := entry.get("crossref")) and (parent := self._file.find(key)):
+            yield parent
+
+    def _sound_works(self, entries: Iterable[BibEntry]) -> Iterator[_Work]:
+        """The fault of an entry is reported when it is printed."""
+        for entry in entries:
+            with suppress(CompassError):
+                yield self._work(entry)
+
+    def _note_namesakes(self, groups: dict[tuple[str, str], list[_Work]], others: list[BibEntry]) -> None:
+        """The paper's letters depend on all that it cites, which is not known here."""
+        years = {year for _, year in groups}
+        candidates = (entry for entry in others if entry.fields.get("year", "") in (*years, ""))
+        namesakes: dict[tuple[str, str], list[str]] = {}
+        for work in self._sound_works(candidates if groups else ()):
+            if work.label in groups:
+                namesakes.setdefault(work.label, []).append(show(work.entry.key))
+        for label, keys in namesakes.items():
+            entry = groups[label][0].entry
+            notice(
+                f"{show(entry.key)} is cited with the same names and year as {listing(keys, 3)}. If your paper cites "
+                "them together, check the letter after the year: here it counts only the works cited in this output.",
+                entry.place,
+            )
 
 
-def _readable(tex: str) -> str:
-    return "".join(filter(str.isprintable, untouched(" ".join(tex.split())).text))
+def _years(works: Iterable[tuple[str, str, str]]) -> str:
+    """The years of one group of authors, such as "2018, 2019a,b"."""
+    text, previous = "", None
+    for _, year, letter in works:
+        text += f",{letter}" if year == previous and letter else f", {year}{letter}"
+        previous = year
+    return text.removeprefix(", ")
+
+
+def _sortable(tex: str) -> str:
+    """As BibTeX's purify$: accents go, and the commands for letters such as \\ss keep their names."""
+    bare = re.sub(r"(?<=\{)\\(?!(?:oe|ae|aa|ss|[oijl])\b)[a-z]+", "", tex, flags=re.I)
+    return re.sub(r"[^\w ]|_", "", re.sub("[-~]", " ", bare)).lower()

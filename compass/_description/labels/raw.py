@@ -9,7 +9,7 @@ from compass._base.errors import CompassError
 from compass._description.labels.text import CITATIONS, parse
 from compass._model.label import Citation, Label, Span
 
-_CITATION = re.compile(rf"([~ ]?)(\\({'|'.join(CITATIONS)})\*?((?:\[[^\]]*\]){{0,2}})\{{([^{{}}]*)\}})")
+_CITATION = re.compile(rf"([~ ]?)(\\((?:{'|'.join(CITATIONS)})\*?)((?:\[[^\]]*\]){{0,2}})\{{([^{{}}]*)\}})")
 
 
 def untouched(source: str) -> Label:

@@ -166,5 +166,5 @@ class _TextParser:
         if not all(re.fullmatch(CITATION_KEY, key) for key in keys):
             raise source.refuse(f"gives \\{command} no valid citation key", f"Write \\{command}{{key1,key2}}.")
         options = "".join("[" + "".join(span.tex for span in note) + "]" for note in notes)
-        citation = Citation(command, keys, tuple("".join(span.text for span in note) for note in notes))
+        citation = Citation(command + star, keys, tuple("".join(span.text for span in note) for note in notes))
         return Span(f"\\{command}{star}{options}{{{','.join(keys)}}}", style=style, citation=citation)
