@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -17,7 +16,9 @@ from compass._description.definition import read_definition
 from compass._description.document import Document, parse_document
 from compass._description.parse import top_level
 from compass._description.remote import DEFAULT_SOURCE, source_files
+from compass._description.synced_names import first_word, synced_names
 from compass._model.definition import DEFAULT, normal
+from compass._model.listing import Listing
 from compass._model.method import Method
 
 
@@ -33,27 +34,20 @@ class Outcome(NamedTuple):
 def sync(source: str | None, timeout: float = limits.SYNC_SECONDS) -> list[Outcome]:
     """Nothing is stored unless every file is valid. Methods from other sources stay."""
     source = source or DEFAULT_SOURCE
-    arrivals = _read(source, timeout)
-    known = {normal(key): listing for key, listing in catalogue.everything().items()}
-    stored = {key: {"source": listing.source, **listing.entry} for key, listing in catalogue.synced().items()}
+    arrivals, synced = _read(source, timeout), catalogue.synced()
+    stored = {key: {"source": listing.source, **listing.entry} for key, listing in synced.items()}
     origin = source if "://" in source else str(Path(source).resolve())
+    names = synced_names({label: methods[0].label.text for label, methods in arrivals.items()}, synced, origin)
     outcomes = []
-    for name, method, rivals in arrivals:
-        listing = known.get(normal(name))
-        differences = _differences(read_inputs([listing.entry]).methods[0], method) if listing else ""
-        if rivals:
-            outcomes.append(
-                Outcome(name, "conflict", f"{method.place.file} and {rivals[0].place.file} disagree; neither is taken")
-            )
-        elif listing and listing.bundled:
-            detail = f"{differences}; the bundled entry stays" if differences else "as bundled"
-            outcomes.append(Outcome(listing.key, "conflict" if differences else "unchanged", detail))
-        else:
-            entry = _entry(method)
-            if listing and listing.label != entry["label"]:
-                differences = ", ".join(filter(None, ("the label", differences)))
-            name = listing.key if listing else name
-            outcomes.append(Outcome(name, "changed" if differences else "unchanged" if listing else "new", differences))
+    for label, (method, *others) in arrivals.items():
+        name, entry = names[label], _entry(method)
+        if rival := next((other for other in others if _differences(method, other)), None):
+            detail = f"{method.place.file} and {rival.place.file} disagree; neither is taken"
+            outcomes.append(Outcome(name, "conflict", detail))
+            continue
+        outcome, is_stored = _outcome(name, method, synced.get(name))
+        outcomes.append(outcome)
+        if is_stored:
             stored[name] = {"source": origin, **entry}
     if stored:
         store = catalogue.store()
@@ -67,28 +61,43 @@ def sync(source: str | None, timeout: float = limits.SYNC_SECONDS) -> list[Outco
     return outcomes
 
 
-def _read(source: str, timeout: float) -> list[tuple[str, Method, list[Method]]]:
-    """Each name with its method, and any others that claim the name with different content."""
-    problems, named = Problems(), dict[str, list[tuple[str, Method]]]()
+def _outcome(name: str, method: Method, earlier: Listing | None) -> tuple[Outcome, bool]:
+    """What becomes of a method, and whether it is stored."""
+    listing = earlier or catalogue.named(name, catalogue.bundled().values())
+    if listing is None:
+        return Outcome(name, "new"), True
+    differences = _differences(read_inputs([listing.spelled_out]).methods[0], method)
+    if not listing.bundled:
+        entry = _entry(method)
+        changes = [f"the {key}" for key in ("label", "evidence") if entry.get(key) != listing.entry.get(key)]
+        detail = ", ".join(filter(None, (*changes, differences)))
+        return Outcome(name, "changed" if detail else "unchanged", detail), True
+    if not differences:
+        return Outcome(listing.key, "unchanged", "as bundled"), False
+    if listing.model_labelled:
+        return Outcome(name, "new", 'as an INPUT, this name now means yours; in "use", the bundled one'), True
+    return Outcome(listing.key, "conflict", f"{differences}; the bundled entry stays"), False
+
+
+def _read(source: str, timeout: float) -> dict[str, list[Method]]:
+    """By label, as it is written."""
+    problems, named = Problems(), dict[str, list[Method]]()
     for file, data in source_files(source, timeout).items():
         with problems.gather():
             document = parse_document(decode(data, file), file, Path())
             _refuse_references(document)
             for method in read_inputs([document]).methods:
-                name = re.sub(r"[^\w+.-]", "", [*method.label.text.split(), ""][0].lower()).strip("._-")
-                if not name:
+                if not first_word(method.label.text):
                     raise error(
                         "The label has no first word to name the method after.", "Begin it with the name.", method.place
                     )
-                named.setdefault(normal(name), []).append((name, method))
+                named.setdefault(_entry(method)["label"], []).append(method)
     if not named and not problems.found:
         problems.add(
             "The source holds no entries.", "Name a folder, archive or repository with .json files.", Place(source)
         )
     problems.raise_any()
-    return [
-        (name, first, [m for _, m in rest if _entry(m) != _entry(first)]) for (name, first), *rest in named.values()
-    ]
+    return named
 
 
 def _refuse_references(document: Document) -> None:
@@ -121,6 +130,7 @@ def _entry(method: Method) -> dict[str, Any]:
         "label": method.source.get("label", method.label.text),
         "inner_level": {key: word(level) for key, level in method.levels.items() if level},
         "outer_level": {key: mark for key, mark in method.marks.items() if mark},
+        **({"evidence": dict(method.source["evidence"])} if method.source.get("evidence") else {}),
     }
 
 

@@ -72,7 +72,8 @@ def synced() -> dict[str, Listing]:
                     m["source"],
                     dict(m["inner_level"]),
                     dict(m["outer_level"]),
-                    False,
+                    bundled=False,
+                    evidence=dict(m.get("evidence", {})),
                 )
                 for key, m in data["methods"].items()
             }

@@ -4,22 +4,29 @@ from __future__ import annotations
 
 import io
 import re
+import ssl
 import time
 import urllib.request
 import zipfile
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from http.client import HTTPException
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit, urlunsplit
+from urllib.error import HTTPError
+from urllib.parse import unquote, urlsplit, urlunsplit
 
 from compass._base import limits
-from compass._base.errors import CompassError, Place, error
+from compass._base.errors import CompassError, Place, Problem, error
 from compass._base.reading import read_bytes, read_limited
 
 DEFAULT_SOURCE = "https://github.com/ml-research/CLEVA-Compass"
-_REPOSITORY = re.compile(r"/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/tree/([^/]+)(/.+?)?)?/?")
+_REPOSITORY = re.compile(r"/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/tree/(.+?))?/?")
 _USUAL_FOLDER = "methods"
+
+
+class _NotFoundError(CompassError):
+    """The server has nothing at this address."""
 
 
 def source_files(source: str, timeout: float) -> dict[str, bytes]:
@@ -37,27 +44,37 @@ def source_files(source: str, timeout: float) -> dict[str, bytes]:
         host = None
     if not host or "@" in source.split("/")[2] or not re.match("https?://", source):
         raise error("This is no http or https URL, or it holds a password.", "Download the archive, and name the file.")
-    repository = archive_of(source)
-    if not repository or host not in ("github.com", "www.github.com"):
-        try:  # On another host, only the answer tells an archive's URL from a repository's.
-            data = _download(source, timeout)
-            if not repository or zipfile.is_zipfile(io.BytesIO(data)):
+    archives = archives_of(source)
+    if not archives:
+        return _unzipped(_download(source, timeout), source, None)
+    if host not in ("github.com", "www.github.com"):
+        with suppress(_NotFoundError):  # On another host, only the answer tells an archive's URL from a repository's.
+            if zipfile.is_zipfile(io.BytesIO(data := _download(source, timeout))):
                 return _unzipped(data, source, None)
-        except CompassError as raised:
-            if not repository or "404" not in raised.problems[0].message:
-                raise
-    assert repository
-    return _unzipped(_download(repository[0], timeout), source, repository[1])
+    for url, inner_folder in archives:
+        with suppress(_NotFoundError):
+            return _unzipped(_download(url, timeout), source, inner_folder)
+    fix = "Check the address. For a private repository, clone it and name the folder."
+    raise error("The server has no such repository, branch or tag (HTTP 404).", fix, Place(source))
 
 
-def archive_of(url: str) -> tuple[str, str | None] | None:
-    """For a URL of GitHub's form: that of the repository's archive, and the folder that it names."""
+def archives_of(url: str) -> list[tuple[str, str | None]]:
+    """For a URL of GitHub's form: each archive that it may mean, with the folder in it.
+
+    In `tree/a/b`, the branch is either `a`, with a folder `b`, or `a/b`. Only the server knows which.
+    """
     parts = urlsplit(url)
     match = _REPOSITORY.fullmatch(parts.path)
     if not match or parts.path.endswith(".zip"):
-        return None
-    archive = urlunsplit((parts.scheme, parts.netloc, f"/{match[1]}/archive/{match[2] or 'HEAD'}.zip", "", ""))
-    return archive, match[3] and match[3].strip("/")
+        return []
+    steps = (match[2] or "HEAD").split("/")
+    return [
+        (
+            urlunsplit((parts.scheme, parts.netloc, f"/{match[1]}/archive/{'/'.join(steps[:cut])}.zip", "", "")),
+            unquote("/".join(steps[cut:])) or None,
+        )
+        for cut in range(1, len(steps) + 1)
+    ]
 
 
 def _download(url: str, timeout: float) -> bytes:
@@ -78,7 +95,10 @@ def _download(url: str, timeout: float) -> bytes:
         raise
     except (OSError, HTTPException, ValueError) as cause:
         fix = "Check the address and the connection, or allow more time with --timeout."
-        raise error(f"The download failed: {cause}.", fix, Place(url)) from None
+        if isinstance(getattr(cause, "reason", None), ssl.SSLCertVerificationError):
+            fix = "If you trust the server, name its authority's certificate in the variable SSL_CERT_FILE."
+        kind = _NotFoundError if isinstance(cause, HTTPError) and cause.code == 404 else CompassError
+        raise kind(Problem(f"The download failed: {' '.join(str(cause).split())}.", fix, Place(url))) from None
     return bytes(data)
 
 

@@ -36,4 +36,12 @@ class Listing:
 
     @property
     def spelled_out(self) -> dict[str, Any]:
-        return {"label": self.label, "inner_level": dict(self.inner_level), "outer_level": dict(self.outer_level)}
+        """An entry that needs no catalogue. Its evidence says where marks are a model's, so that a copy does too."""
+        entry = {"label": self.label, "inner_level": dict(self.inner_level), "outer_level": dict(self.outer_level)}
+        evidence = {key: self._credit(key) + words for key, words in self.evidence.items()}
+        return {**entry, "evidence": evidence} if evidence else entry
+
+    def _credit(self, key: str) -> str:
+        if not self.model_labelled:
+            return ""
+        return "Model-labelled, doubtful. " if key in self.doubtful else "Model-labelled. "
