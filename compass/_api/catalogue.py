@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from textwrap import wrap
+from typing import Any
 
 from compass._base.errors import error, printable, show, suggest
 from compass._base.json_text import json_text
 from compass._description import catalogue
 from compass._description.definition import read_definition
 from compass._model.definition import NO_LEVEL, Item, normal
+from compass._model.listing import Listing
 from compass._tables.text import aligned
 
 
 def list_methods(set_ups: Sequence[str], reports: Sequence[str], form: str) -> str:
     """`set_ups` are AXIS or AXIS=LEVEL, and `reports` are measures. As text, no match is the empty string."""
-    definition, listings = read_definition(), list(catalogue.everything().values())
+    definition, listings = read_definition(), [*catalogue.bundled().values(), *catalogue.synced().values()]
     words = [NO_LEVEL, *(level.key for level in definition.levels)]
     for axis, _, level in (wish.partition("=") for wish in set_ups):
         wanted = (
@@ -27,22 +30,65 @@ def list_methods(set_ups: Sequence[str], reports: Sequence[str], form: str) -> s
     for key in [_key(measure, definition.measures, "measure") for measure in reports]:
         listings = [listing for listing in listings if listing.outer_level.get(key) is True]
     if form == "json":
-        return json_text({"methods": [{"name": m.key, "bundled": m.bundled, **m.spelled_out} for m in listings]})
-    rows = [[m.key, printable(m.label), "bundled" if m.bundled else "synced"] for m in listings]
+        return json_text({"methods": [_listed(listing) for listing in listings]})
+    rows = [[m.key, printable(m.label), _origin(m)] for m in listings]
     return "".join(f"{line}\n" for line in aligned(rows))
 
 
-def show_method(name: str, form: str) -> str:
-    listing = catalogue.find(name)
+def _listed(listing: Listing) -> dict[str, Any]:
+    state = {"bundled": listing.bundled, "model_labelled": listing.model_labelled, "doubtful": list(listing.doubtful)}
+    return {"name": listing.key, **state, **listing.spelled_out}
+
+
+def _origin(listing: Listing) -> str:
+    if listing.model_labelled:
+        return "bundled, model-labelled"
+    return "bundled" if listing.bundled else "synced"
+
+
+def show_method(name: str, form: str, *, bundled: bool = False) -> str:
+    """With `bundled`, a synced method of the same name is passed over."""
+    listing = catalogue.named(name, catalogue.bundled().values()) if bundled else catalogue.find(name)
     if listing is None:
-        raise error(f"The catalogue has no method {show(name)}.", suggest(name, catalogue.everything()))
+        names = catalogue.bundled() if bundled else catalogue.everything()
+        raise error(f"The catalogue has no {'bundled ' if bundled else ''}method {show(name)}.", suggest(name, names))
     if form == "json":
         return json_text({"entries": [listing.spelled_out]})
-    lines = [listing.label, f"Reference: {listing.reference}", f"Source of the marks: {listing.source}", "", "Set-up"]
-    lines += aligned([["", key, level] for key, level in listing.inner_level.items()])
-    lines += ["", "Reports"]
-    lines += [f"  {key}" if mark is True else f"  {key} (n/a)" for key, mark in listing.outer_level.items()]
-    return "".join(f"{printable(line)}\n" for line in lines)
+    if form == "text":
+        return "".join(f"{printable(line)}\n" for line in _described(listing))
+    if not listing.bibtex:
+        has_twin = catalogue.named(name, catalogue.bundled().values())
+        fix = "For that of the bundled method, add --bundled." if has_twin else "Take it from the method's paper."
+        raise error(f"{show(name)} is a synced method, and has no BibTeX entry.", fix)
+    return listing.bibtex
+
+
+def _described(listing: Listing) -> list[str]:
+    lines = [listing.label, f"Reference: {listing.reference}", f"Source of the marks: {listing.source}"]
+    if listing.not_read:
+        lines.append(f"Not read: {listing.not_read}")
+    reports = {key: "" if mark is True else "(n/a)" for key, mark in listing.outer_level.items()}
+    unmarked = {key: "" for key in listing.evidence if key not in listing.inner_level and key not in reports}
+    sections = {"Set-up": listing.inner_level, "Reports": reports}
+    if unmarked:
+        sections["Considered, and not marked"] = unmarked
+    for heading, marks in sections.items():
+        lines += ["", heading]
+        rows = aligned([["", key, str(mark)] for key, mark in marks.items()])
+        for key, row in zip(marks, rows, strict=True):
+            lines += [row, *_evidence(listing, key)]
+        if not marks:
+            lines.append("  (no marks)")
+    return lines
+
+
+def _evidence(listing: Listing, key: str) -> list[str]:
+    paragraphs = [listing.evidence.get(key, "")]
+    if key in listing.doubtful:
+        first, second = map(show, listing.doubtful[key])
+        paragraphs.append(f"Doubtful: one reading gave {first}, the other {second}.")
+    indent = " " * 6
+    return [line for words in paragraphs for line in wrap(words, 100, initial_indent=indent, subsequent_indent=indent)]
 
 
 def _key(spelling: str, items: tuple[Item, ...], kind: str) -> str:

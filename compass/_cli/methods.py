@@ -7,8 +7,6 @@ import click
 from compass._base import limits
 from compass._base.errors import printable
 
-_FORMAT = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
-
 
 @click.group("methods", short_help="List, show and sync the catalogue of published methods.")
 def command() -> None:
@@ -30,7 +28,7 @@ def command() -> None:
     help="Only methods with this mark, or with any on the axis. May be repeated.",
 )
 @click.option("--reports", multiple=True, metavar="MEASURE", help="Only methods that report this. May be repeated.")
-@_FORMAT
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 def list_methods(set_ups: tuple[str, ...], reports: tuple[str, ...], form: str) -> None:
     """List the bundled and the synced methods.
 
@@ -49,9 +47,12 @@ def list_methods(set_ups: tuple[str, ...], reports: tuple[str, ...], form: str) 
 
 @command.command("show")
 @click.argument("name")
-@_FORMAT
-def show_method(name: str, form: str) -> None:
-    """Print a method's marks, its reference and the source of the marks. As JSON, it is a description.
+@click.option("--format", "form", type=click.Choice(["text", "json", "bibtex"]), default="text", show_default=True)
+@click.option("--bundled", is_flag=True, help="The bundled method, even if you have synced one of this name.")
+def show_method(name: str, form: str, bundled: bool) -> None:
+    """Print a method's reference, its marks and their evidence.
+
+    The format json gives a description, and bibtex gives the entry of the method's paper.
 
     \b
     Example:
@@ -59,7 +60,7 @@ def show_method(name: str, form: str) -> None:
     """
     from compass._api import catalogue
 
-    click.echo(catalogue.show_method(name, form), nl=False)
+    click.echo(catalogue.show_method(name, form, bundled=bundled), nl=False)
 
 
 @command.command("sync")

@@ -22,8 +22,8 @@ def announce_model_labelled(methods: Iterable[Method]) -> None:
             _warn_of_doubtful_marks(method, listing)
     if names := list(dict.fromkeys(used)):
         notice(
-            f"The marks of {', '.join(names)} are model-labelled: a language model chose them from the paper. "
-            f"Check the evidence with `cleva-compass methods show {names[0] if len(names) == 1 else 'NAME'}`."
+            f"The marks of {', '.join(names)} are model-labelled: a language model chose them from the paper.",
+            terminal=f"Check the evidence with `cleva-compass methods show {names[0] if len(names) == 1 else 'NAME'}`.",
         )
 
 
@@ -40,7 +40,8 @@ def _warn_of_doubtful_marks(method: Method, listing: Listing) -> None:
     if unsettled:
         keys = ", ".join(key for marks in unsettled.values() for key in marks)
         warn(
-            f"Doubtful in {listing.key}, since two readings of its paper differ: {keys}. Check the paper, and set each "
-            f"in your entry. The catalogue's choice is {show({'use': listing.key, **unsettled}, limit=1000)}.",
+            f"Doubtful in {listing.key}, since two readings of its paper differ: {keys}. "
+            "Check the paper, and set each such mark in your entry.",
             method.locate(("use",)),
+            terminal=f"To keep the catalogue's choice, write {show({'use': listing.key, **unsettled}, limit=1000)}.",
         )

@@ -17,6 +17,7 @@ from compass._description import catalogue
 from compass._description.definition import read_definition
 from compass._description.document import Document, from_python, parse_document, read_document
 from compass._description.entry import read_entry
+from compass._description.model_labelled import announce_model_labelled
 from compass._description.outputs import check_distinct_files, read_benchmarks, read_output
 from compass._description.validation import Fault, validate
 from compass._model.definition import DEFAULT, Definition, Item, normal
@@ -67,6 +68,7 @@ def parse_inputs(
         counts += (len(part.methods) for part in parts)
     if len(methods) > limits.ENTRIES:
         raise error(f"The inputs have {len(methods):,} entries; the limit is {limits.ENTRIES:,}.", "Use fewer.")
+    announce_model_labelled(methods)
     return Description(common, methods, options, (*files, *common.files), benchmarks, _merged_outputs(parts))
 
 

@@ -1,18 +1,19 @@
-"""The catalogue, syncing it, and `compare`."""
+"""The bundled catalogue, and `compare`."""
 
 import json
-import os
-import time
-from pathlib import Path
+import re
 
 import pytest
 
 import compass
-from compass._description.remote import DEFAULT_SOURCE, archive_of
-from tests.helpers import cli, describe, shared, write
-from tests.helpers.server import archive, serving
+from compass._api.catalogue import show_method
+from compass._base.notices import collect
+from tests.helpers import AXES, MEASURES, ROOT, cli, describe, read, shared, write
+from tests.helpers.bibtex import comparable, typeset_citations
 
-NEW = {"label": "NewNet (made up)", "color": "blue", "inner_level": {"online": 1}, "outer_level": {"memory": True}}
+FIVE = ["a-gem", "fedweit", "ocdvae", "osaka", "vcl"]
+TWELVE = ["der++", "dgr", "er", "ewc", "gem", "gpm", "hat", "icarl", "inflora", "l2p", "lwf", "pnn"]
+DATA = {name: json.loads(read(ROOT / f"compass/_data/catalogue/{name}.json")) for name in FIVE + TWELVE}
 
 
 def names(*flags):
@@ -21,111 +22,103 @@ def names(*flags):
     ]
 
 
-def test_the_bundled_marks_are_the_papers():
+def marks(name):
+    unset = dict.fromkeys(AXES, "none") | dict.fromkeys(MEASURES, False)
+    return unset | DATA[name]["inner_level"] | DATA[name]["outer_level"]
+
+
+def said(*inputs):
+    with collect() as found:
+        compass.load(*inputs)
+    return [(type(message), str(message)) for message in found]
+
+
+def test_the_marks_of_the_five_are_their_authors():
     files = {path.name.split()[0].lower(): path for path in shared("original", "methods").iterdir()}
-    assert names() == sorted(files)
+    assert sorted(files) == FIVE
     for name, path in files.items():
         ours, theirs = compass.load(name, path).entries
         assert (ours.inner_level, ours.outer_level) == (theirs.inner_level, theirs.outer_level)
 
 
-def test_list_filters_and_show_credits():
-    assert names("--set-up", "Episodic memory") == ["a-gem", "ocdvae", "vcl"]
-    assert names("--set-up", "episodic_memory=unsupervised", "--reports", "forgetting") == ["a-gem"]
-    assert names("--set-up", "task_agnostic=0") == ["fedweit", "vcl"]
+def test_list_filters_and_names_the_model_labelled():
+    lines = cli("methods", "list").stdout.splitlines()
+    assert [line.split()[0] for line in lines] == sorted(DATA)
+    assert [line.split()[0] for line in lines if line.endswith("model-labelled")] == TWELVE
+    assert names("--set-up", "Generative") == ["dgr", "ocdvae", "vcl"]
+    assert names("--set-up", "episodic_memory=supervised", "--reports", "stored_data") == ["icarl", "ocdvae"]
+    assert names("--set-up", "task_agnostic=0") == ["er", "fedweit", "hat", "lwf", "pnn", "vcl"]
     assert 'Did you mean "forgetting"' in cli("methods", "list", "--reports", "forgeting", status=1).stderr
-    assert all(
-        part in cli("methods", "show", "A-GEM").stdout
-        for part in ("Chaudhry", "Source of the marks", "episodic_memory")
-    )
 
 
-def test_a_synced_entry_is_an_input_but_no_use():
-    describe(NEW, name="lab/x.json")
-    assert cli("methods", "sync", "lab").stdout == "new: newnet\n"
-    assert cli("methods", "sync", "lab").stdout == "unchanged: newnet\n"
-    describe({**NEW, "inner_level": {"online": 2}}, name="lab/x.json")
-    assert cli("methods", "sync", "lab").stdout.startswith("changed: newnet (online is unsupervised in the source")
-    assert compass.load("newnet").entries[0].inner_level["online"] == "unsupervised"
-    assert "use" not in json.loads(cli("convert", "newnet", "-o", "-").stdout)["entries"][0]
-    with pytest.raises(compass.CompassError, match="synced method"):
-        compass.load({"use": "newnet"})
+@pytest.mark.parametrize("name", TWELVE)
+def test_each_set_or_doubtful_mark_has_evidence_that_show_prints(name):
+    data, carried = DATA[name], marks(name)
+    assert list(carried) == AXES + MEASURES
+    assert {*data["inner_level"], *data["outer_level"], *data["doubtful"]} <= set(data["evidence"]) <= set(carried)
+    for key, (first, second) in data["doubtful"].items():
+        assert first != second
+        assert carried[key] in (first, second)
+    shown = " ".join(show_method(name, "text").split())
+    for words in data["evidence"].values():
+        assert re.match(r"(Sec|Table|Fig|App|Eq|Alg)\w*\.? [A-Z\d]", words)
+        assert words in shown
+    assert "Source of the marks: Model-labelled" in shown
+    assert f"Not read: {data['not_read']}" in shown
+    assert shown.count("Doubtful: one reading gave") == len(data["doubtful"])
 
 
-def test_a_synced_entry_cannot_shadow_a_bundled_one():
-    (entry,) = json.loads(cli("methods", "show", "a-gem", "--format", "json").stdout)["entries"]
-    entry["inner_level"]["task_agnostic"] = 2
-    describe(entry, name="lab/x.json")
-    assert (
-        "conflict: a-gem (task_agnostic is unsupervised in the source and supervised here"
-        in cli("methods", "sync", "lab").stdout
-    )
-    assert compass.load("a-gem").entries[0].inner_level["task_agnostic"] == "supervised"
+def test_the_docs_state_the_agreement_and_the_doubtful_marks():
+    readings = [DATA[name]["doubtful"].get(key, [mark, mark]) for name in TWELVE for key, mark in marks(name).items()]
+    set_by_either = [pair for pair in readings if any(mark not in ("none", False) for mark in pair)]
+    page = read(ROOT / "docs/catalogue.md")
+    for pairs in (readings, set_by_either):
+        assert f"{sum(first == second for first, second in pairs)} of the {len(pairs)} marks" in " ".join(page.split())
+    for name in TWELVE:
+        row = re.search(rf"^\| `{re.escape(name)}` \|.*\|(.*)\|$", page, re.M)
+        assert re.findall(r"`(\w+)`", row[1]) == list(DATA[name]["doubtful"])
 
 
-def test_two_different_entries_of_one_name_are_a_conflict():
-    describe("Method 1", "Method 2", name="lab/x.json")
-    assert cli("methods", "sync", "lab").stdout.startswith("conflict: method")
-    assert "method" not in names()
+def test_model_labelled_marks_get_one_note():
+    assert said(*FIVE) == []
+    ((kind, note),) = said("vcl", "hat", {"use": "lwf", "label": "LwF again"}, "lwf")
+    assert kind is compass.CompassNotice
+    assert "The marks of hat, lwf are model-labelled" in note
 
 
-def test_archives_and_repositories():
-    repository = archive(
-        {"r-HEAD/methods/a.json": NEW, "r-HEAD/definition.json": "{}", "r-HEAD/more/b.json": {"label": "../Deep"}}
-    )
-    pages = {
-        "/m.zip": archive({"a.json": {"label": "Zipped"}}),
-        "/o/r/archive/HEAD.zip": repository,
-        "/o/r/archive/v1.zip": repository,
-    }
-    with serving(pages) as base:
-        printed = [cli("methods", "sync", base + path).stdout for path in ("/m.zip", "/o/r", "/o/r/tree/v1/more")]
-    assert printed == ["new: zipped\n", "new: newnet\n", "new: deep\n"]
-    assert names()[5:] == ["deep", "newnet", "zipped"]
-    assert archive_of(DEFAULT_SOURCE + ".git") == (
-        "https://github.com/ml-research/CLEVA-Compass/archive/HEAD.zip",
-        None,
-    )
+def test_a_doubtful_mark_warns_until_the_entry_sets_it():
+    def warnings(entry):
+        return [text for kind, text in said(entry) if kind is compass.CompassWarning]
+
+    (both,) = warnings("ewc")
+    assert "differ: generative, parameters." in both
+    (one,) = warnings({"use": "ewc", "inner_level": {"Generative": 0}})
+    assert "differ: parameters." in one
+    advised = json.loads(both[both.index("{") : -1])
+    assert warnings(advised) == []
+    with collect():
+        listed, settled = compass.load("ewc", advised).entries
+    assert (listed.inner_level, listed.outer_level) == (settled.inner_level, settled.outer_level)
 
 
-def trickle(stream):
-    for _ in range(100):
-        stream.write(b"x")
-        time.sleep(0.05)
+def test_a_copy_keeps_the_marks_and_says_that_they_are_a_models():
+    copy = write("copy.json", cli("methods", "show", "DER++", "--format", "json").stdout)
+    with collect():
+        listed, copied = compass.load("der++", copy).entries
+    assert (listed.inner_level, listed.outer_level) == (copied.inner_level, copied.outer_level)
+    evidence = json.loads(read(copy))["entries"][0]["evidence"]
+    assert all(words.startswith("Model-labelled") for words in evidence.values())
+    assert "doubtful" in evidence["online"]
 
 
-@pytest.mark.parametrize(
-    ("page", "message"),
-    [
-        (None, "404"),
-        (b"<html>", "zip archive"),
-        (trickle, "timed out"),
-        (lambda stream: stream.write(bytes(51_000_000)), "limit"),
-        (lambda stream: stream.write(archive({"a.json": " " * 60_000_000})), "limit"),
-        (archive({"a.json": {"label": "Fine"}, "b.json": {"label": "B", "inner_level": {"online": 3}}}), "b.json:1"),
-        (archive({"a.json": {"label": r"\input{x}"}}), "not among the commands"),
-        (archive({"a.json": {"label": "A", "Results": {"scores": "x.csv"}}}), "refer to files"),
-        (archive({"a.json": '{"definition": "x.json", "entries": []}'}), "refer to files"),
-        (archive({"readme.txt": "nothing"}), "no entries"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_failed_sync_keeps_the_old_catalogue(page, message):
-    cli("methods", "sync", describe(NEW, name="lab/x.json").parent)
-    store = Path(os.environ["CLEVA_COMPASS_HOME"], "methods.json")
-    before = store.read_bytes()
-    with serving({"/m.zip": page}) as base:
-        assert (
-            message
-            in cli("methods", "sync", f"{base}/m.zip", "--timeout", "1" if page is trickle else "30", status=1).stderr
-        )
-    assert store.read_bytes() == before
-
-
-def test_a_damaged_store_is_named_and_spares_the_bundled_methods():
-    write(Path(os.environ["CLEVA_COMPASS_HOME"], "methods.json"), {"version": 9})
-    assert "Delete this file" in cli("methods", "list", status=1).stderr
-    assert compass.load("vcl").entries
+def test_bibtex_cites_each_entry_as_its_label_does():
+    entries = {name: show_method(name, "bibtex") for name in DATA}
+    keys = [re.match(r"@\w+\{(\w+),", entry)[1] for entry in entries.values()]
+    printed = typeset_citations(write("all.bib", "".join(entries.values())), keys, [rf"\citealp{{{k}}}" for k in keys])
+    # OCDVAE's preprint is from 2019, and the compass's authors cite it as of 2020.
+    years = {"a-gem": "2019a", "er": "2019b", "ocdvae": "2019"}
+    assert printed == [comparable(f"{data['authors']}, {years.get(name, data['year'])}") for name, data in DATA.items()]
+    assert "Warning" not in read("doc.blg")
 
 
 def test_compare_lists_differences_and_does_not_count_not_applicable_as_missing():
