@@ -16,6 +16,7 @@ from compass._model.colors import Color
 from compass._model.label import Label, Span
 from compass._model.venues import Venue
 
+LEADING = 1.15
 _WIDTHS = (144, 1440)
 _WIDER_FONT = 1.15
 """Computer Modern is this much wider than the font whose widths we know."""
@@ -89,6 +90,14 @@ class Canvas:
     def write(self, words: str | Label, at: Point, size: float, room: float = math.inf, **style: Any) -> None:
         label = Label.plain(words) if isinstance(words, str) else words
         self.texts.append(Text(label, at, size, min(room, extent(label, size)), **style))
+
+    def write_above(self, lines: list[Label], at: Point, size: float, room: float, **style: Any) -> None:
+        """Lines whose last stands at `at`. With an angle of 90, the earlier ones are to its left."""
+        for number, line in enumerate(lines, 1):
+            rise = LEADING * size * (len(lines) - number)
+            self.write(
+                line, (at[0] - rise, at[1]) if style.get("angle") else (at[0], at[1] + rise), size, room, **style
+            )
 
     def tick(self, words: str, at: Point, **style: Any) -> None:
         """`at` is level with the middle of the digits."""

@@ -9,7 +9,17 @@ from itertools import groupby
 
 from compass._base.errors import Place
 from compass._layout.geometry import polyline
-from compass._layout.plots.canvas import Box, Canvas, Look, check_height, check_width, extent, lines_of, step_numbers
+from compass._layout.plots.canvas import (
+    LEADING,
+    Box,
+    Canvas,
+    Look,
+    check_height,
+    check_width,
+    extent,
+    lines_of,
+    step_numbers,
+)
 from compass._layout.plots.line_style import Line, Pen, pens_for
 from compass._layout.plots.scale import Scale
 from compass._layout.scene import Path, Point, Scene
@@ -19,8 +29,8 @@ from compass._model.venues import NO_VENUE, Venue
 _STEPS = "Tasks seen"
 _TICK, _INSET = 2.5, 6.0
 """The length of a tick, and the distance of the first and the last step from the panel's edges."""
-_NARROWEST = 10.5
-"""A panel's least width, in sizes of the axes' text."""
+_NARROW, _NARROWEST, _LOWEST = 10.5, 7, 6.5
+"""Limits for a panel, in sizes of the axes' text."""
 _FINEST = 1.5
 """Of the steps within this distance, only the highest and the lowest are drawn, since TeX's memory is small."""
 
@@ -68,6 +78,7 @@ class _Grid:
     width: float
     height: float
     """`width` and `height` are those of one panel."""
+    fits: bool
 
 
 def curves(
@@ -76,9 +87,8 @@ def curves(
     """`lines` are in the order of the legend, and the last is on top. Each panel has a curve with a value."""
     check_width(width, place)
     look = Look.of(venue)
-    grids = [_grid(panels, columns, width, look, len(lines)) for columns in range(1, len(panels) + 1)]
-    most = max((grid.columns for grid in grids if grid.width >= _NARROWEST * look.axis), default=1)
-    grid = grids[math.ceil(len(panels) / math.ceil(len(panels) / most)) - 1]
+    legend_height = _legend_height(lines, width, look.axis)
+    grid = _best_grid(panels, width, look.height - legend_height, look, len(lines))
     pens = pens_for(lines, is_crowded=grid.width * grid.height < 1400 * len(lines))
 
     canvas = Canvas(look, width)
@@ -102,20 +112,39 @@ def curves(
         spots = [spot for one in drawn[line] for spot in one.spots(pens[line], index, len(lines))]
         canvas.layers += pens[line].layers(f"method {index + 1}", paths, spots)
 
-    size = look.axis
-    legend = tuple((pens[line].icon(size), line.label) for line in lines)
-    rows = math.ceil(sum(icon.width + extent(label, size) + size for icon, label in legend) / width)
-    check_height(1.4 * size * rows - bottom, look, "Make it wider, or choose fewer benchmarks.", place)
+    legend = tuple((pens[line].icon(look.axis), line.label) for line in lines)
+    check_height(legend_height - bottom, look, "Make it wider, or choose fewer benchmarks.", place)
     names = ", ".join(line.label.text for line in lines)
     scene = canvas.scene(bottom, f"Curves of {names}", " ".join(map(_in_words, panels, grid.scales)))
-    return replace(scene, legend=legend, legend_size=size)
+    return replace(scene, legend=legend, legend_size=look.axis)
 
 
-def _grid(panels: Sequence[Panel], columns: int, width: float, look: Look, lines: int) -> _Grid:
-    rows = math.ceil(len(panels) / columns)
-    height = 0.7 * (width - 30) / columns - 8
-    height = min(max(height, 76 + 2 * lines), 120 + 3 * lines)
-    height = max(min(height, (look.height - 5 * look.axis - 2 * lines) / rows - 4 * look.axis), 6 * look.tick)
+def _legend_height(lines: Sequence[Line], width: float, size: float) -> float:
+    """An estimate, since the back end flows the legend. A citation is taken to be of author and year."""
+    rows, free = 0, 0.0
+    for line in lines:
+        needed = extent(line.label, size) + (3.5 + 8 * len(line.label.citations)) * size
+        if needed > free:
+            rows, free = rows + 1, width + size
+        free -= needed
+    return (1.36 * rows + 0.6) * size
+
+
+def _best_grid(panels: Sequence[Panel], width: float, room: float, look: Look, lines: int) -> _Grid:
+    """As few rows as leave the panels wide enough, filled evenly. Narrower panels only if the page has no room."""
+    counts = sorted({math.ceil(len(panels) / rows) for rows in range(1, len(panels) + 1)})
+    grids = [_grid(panels, columns, width, room, look, lines) for columns in counts]
+    wide = [grid for grid in grids if grid.width >= _NARROW * look.axis] or grids[:1]
+    narrower = [grid for grid in grids[len(wide) :] if grid.width >= _NARROWEST * look.axis]
+    return next((grid for grid in (wide[-1], *narrower) if grid.fits), wide[-1])
+
+
+def _grid(panels: Sequence[Panel], columns: int, width: float, room: float, look: Look, lines: int) -> _Grid:
+    """More lines need higher panels. `room` is the height that the page leaves."""
+    rows, each = math.ceil(len(panels) / columns), (width - 30) / columns - 8
+    heading = max(len(lines_of(panel.heading, look.axis, 0.8 * each)) for panel in panels)
+    most = (room - look.axis) / rows - (LEADING * heading + 1.55) * look.axis - _TICK - look.tick
+    height = max(min(max(0.7 * each, 76 + 2 * lines), 120 + 3 * lines, most), _LOWEST * look.tick)
 
     ends = [panel.ends for panel in panels]
     low, high = min(low for low, _ in ends), max(high for _, high in ends)
@@ -127,10 +156,10 @@ def _grid(panels: Sequence[Panel], columns: int, width: float, look: Look, lines
 
     numbers = _TICK + 2 + max(extent(scale.tick_text(tick), look.tick) for scale in scales for tick in scale.ticks)
     titles = tuple(lines_of(panel.axis, look.axis, height + look.axis) for panel in panels)
-    left = numbers + 1.15 * look.axis * max(map(len, titles)) + 2
+    left = numbers + LEADING * look.axis * max(map(len, titles)) + 2
     gap = 10 if shares_scale else 7 + (numbers if shares_title else left)
     each = (width - 1 - left - gap * (columns - 1)) / columns
-    return _Grid(columns, scales, shares_scale, shares_title, numbers, titles, left, gap, each, height)
+    return _Grid(columns, scales, shares_scale, shares_title, numbers, titles, left, gap, each, height, height <= most)
 
 
 def _place_panels(canvas: Canvas, panels: Sequence[Panel], grid: _Grid) -> tuple[list[Box], float]:
@@ -138,13 +167,12 @@ def _place_panels(canvas: Canvas, panels: Sequence[Panel], grid: _Grid) -> tuple
     size, boxes, top = canvas.look.axis, [], 0.0
     for start in range(0, len(panels), grid.columns):
         headings = [lines_of(panel.heading, size, grid.width) for panel in panels[start : start + grid.columns]]
-        top -= 1.15 * size * max(map(len, headings)) + 0.55 * size
+        top -= LEADING * size * max(map(len, headings)) + 0.55 * size
         for column, heading in enumerate(headings):
             box = Box(grid.left + column * (grid.width + grid.gap), top - grid.height, grid.width, grid.height)
             boxes.append(box)
             middle = box.at(0.5, 0)[0]
-            for number, line in enumerate(reversed(heading)):
-                canvas.write(line, (middle, top + (0.7 + 1.15 * number) * size), size, grid.width)
+            canvas.write_above(heading, (middle, top + 0.7 * size), size, grid.width)
             if start + column + grid.columns >= len(panels):
                 canvas.write(_STEPS, (middle, box.bottom - _TICK - canvas.look.tick - 1.3 * size), size)
         top -= grid.height + _TICK + canvas.look.tick + size
@@ -168,9 +196,8 @@ def _axes(canvas: Canvas, panels: Sequence[Panel], boxes: Sequence[Box], grid: _
             half = extent(str(number), look.tick) / 2
             canvas.tick(str(number), (min(x, canvas.width - half), box.bottom - _TICK - 0.7 * look.tick))
         if is_first or not grid.shares_title:
-            for number, line in enumerate(reversed(grid.titles[index])):
-                at = box.left - grid.numbers - 2 - (0.3 + 1.15 * number) * look.axis, box.at(0, 0.5)[1]
-                canvas.write(line, at, look.axis, box.height + look.axis, angle=90)
+            at = box.left - grid.numbers - 2 - 0.3 * look.axis, box.at(0, 0.5)[1]
+            canvas.write_above(grid.titles[index], at, look.axis, box.height + look.axis, angle=90)
     canvas.paint("grid", rules, stroke=look.grid)
     canvas.paint("axes", frames, stroke=look.rule)
 

@@ -91,16 +91,13 @@ def _draw_grid(canvas: Canvas, shown: Sequence[Matrix], plan: Plan, scales: dict
             edge = indent + plan.left + column * pitch
             box = Box(edge + plan.labels, top, plan.side, plan.side)
             heat_map(canvas, box, matrix.scores, scales[matrix.kind], plan.names.get(matrix, ()))
-            for number, line in enumerate(reversed(plan.titles[start + column])):
-                size = look.title if plan.has_curves else look.axis
-                y, room = box.top + (0.6 + 1.15 * number) * size, pitch - GAP
-                if plan.has_curves:
-                    canvas.write(line, (edge, y + 1), size, room, anchor="start")
-                else:
-                    half = min(room, extent(line, size)) / 2
-                    x = max(half, min(box.at(0.5, 0)[0], canvas.width - half))
-                    canvas.write(line, (x, y - 1), size, room)
-            if plan.has_curves:
+            title, room = plan.titles[start + column], pitch - GAP
+            if not plan.has_curves:
+                half = min(room, max((extent(line, look.axis) for line in title), default=0)) / 2
+                x = max(half, min(box.at(0.5, 0)[0], canvas.width - half))
+                canvas.write_above(title, (x, box.top + 0.5 * look.axis), look.axis, room)
+            else:
+                canvas.write_above(title, (edge, box.top + 0.7 * look.title), look.title, room, anchor="start")
                 curves = _draw_curves(canvas, matrix, box, plan, scales[matrix.kind])
                 if start + column + plan.columns >= len(shown):
                     canvas.write(_TASKS, (box.at(0.5, 0)[0], top - below - look.axis), look.axis)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from compass._layout.plots.canvas import Look, extent, lines_of
+from compass._layout.plots.canvas import LEADING, Look, extent, lines_of
 from compass._layout.plots.heat_map import BAR, depth_of_columns
 from compass._layout.plots.matrix import Matrix, common_benchmark, small_print
 from compass._layout.plots.task_curves import NAMED
@@ -119,7 +119,7 @@ def curve_names(matrix: Matrix, names: dict[Matrix, tuple[str, ...]], pitch: flo
 def height_above(plan: Plan, start: int, look: Look) -> float:
     """The height of the titles in the row that begins with this matrix, and of the gap above them."""
     size = look.title if plan.has_curves else look.axis
-    return (4 if start else 0) + 1.15 * size * max(map(len, plan.titles[start : start + plan.columns])) + 0.55 * size
+    return (4 if start else 0) + LEADING * size * max(map(len, plan.titles[start : start + plan.columns])) + 0.55 * size
 
 
 def depth_below(plan: Plan, row: Sequence[Matrix], look: Look) -> float:
