@@ -31,6 +31,8 @@ _TICK, _INSET = 2.5, 6.0
 """The length of a tick, and the distance of the first and the last step from the panel's edges."""
 _NARROW, _NARROWEST, _LOWEST = 10.5, 7, 6.5
 """Limits for a panel, in sizes of the axes' text."""
+_GOLDEN = 0.618
+"""Its multiples spread evenly, so that the markers of neighbours in the legend stand far apart."""
 _FINEST = 1.5
 """Of the steps within this distance, only the highest and the lowest are drawn, since TeX's memory is small."""
 
@@ -107,10 +109,13 @@ def curves(
         bands = [band for one in drawn[line] for band in one.bands()]
         # A tint, not the colour itself: where transparency is lost (dvips), the line must still stand out.
         canvas.paint(f"spread of method {number}", bands, fill=line.color.tint(40), opacity=0.45)
+    strokes, markers = [], []
     for index, line in sorted(enumerate(lines), key=lambda pair: not pair[1].is_bound):
         paths = [path for one in drawn[line] for path in one.paths()]
-        spots = [spot for one in drawn[line] for spot in one.spots(pens[line], index, len(lines))]
-        canvas.layers += pens[line].layers(f"method {index + 1}", paths, spots)
+        spots = [spot for one in drawn[line] for spot in one.spots(pens[line], len(lines) - 1 - index)]
+        strokes += pens[line].layers(f"method {index + 1}", paths, [])
+        markers += pens[line].layers(f"method {index + 1}", [], spots)
+    canvas.layers += strokes + markers
 
     legend = tuple((pens[line].icon(look.axis), line.label) for line in lines)
     check_height(legend_height - bottom, look, "Make it wider, or choose fewer benchmarks.", place)
@@ -226,13 +231,13 @@ class _Drawn:
                     upper, lower = ([(x - 2, y), (x + 2, y)] for x, y in (*upper, *lower))
                 yield polyline([*upper, *reversed(lower)], closed=True)
 
-    def spots(self, pen: Pen, index: int, count: int) -> list[Point]:
+    def spots(self, pen: Pen, index: int) -> list[Point]:
         """Where the markers stand. If steps are close, the methods take turns."""
         if self.curve.is_level:
             return [self.box.at(x, self.scale.share(self.curve.means[0])) for x in (0.25, 0.75) if pen.marks_bound]
         distance = (self.box.width - 2 * _INSET) / max(self.steps - 1, 1)
         every = 1 if distance >= 3.3 * pen.radius else math.ceil(max(20, self.box.width / 8) / distance)
-        turn = index * every // count if every >= count else index % every
+        turn = int(index * _GOLDEN % 1 * every)
         is_marked = pen.marks_bound or not self.curve.line.is_bound
         steps = []
         for stretch in self._stretches():

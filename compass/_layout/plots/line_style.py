@@ -48,7 +48,7 @@ class Pen:
 
     def icon(self, size: float) -> Scene:
         """It stands on the baseline, and includes the space before the label."""
-        length, y = 13 if size < 9 else 18.2, 0.3 * size  # A whole number of dashes.
+        length, y = 18.2 if size >= 9 or self.marks_bound else 13, 0.3 * size  # A whole number of dashes.
         spots = [(length / 2, y)] if self.marks_bound or not self.line.is_bound else []
         pen = Pen(self.line, self.repeat, self.marks_bound, max(self.radius, 0.34 * size), self.width)
         layers = pen.layers("a method in the legend", [polyline([(0, y), (length, y)])], spots)

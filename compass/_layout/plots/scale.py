@@ -10,8 +10,8 @@ from compass._model.colors import Color
 
 SHADES = 40
 """TeX pays for each colour, and the eye tells no more apart."""
-_HEAT = tuple(map(Color, ("#F4F1E6", "#BFDDD3", "#6DB1C2", "#3474B0", "#1E2F6B")))
-"""Lightness falls steadily, so the order survives printing in grey."""
+_HEAT = tuple(map(Color, ("#FFFBD9", "#BCE4CB", "#6DB1C2", "#3474B0", "#1E2F6B")))
+"""Lightness falls steadily, so the order survives printing in grey. None is grey, on which ICML allows no text."""
 
 
 @dataclass(frozen=True)
