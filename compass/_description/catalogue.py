@@ -73,7 +73,7 @@ def synced() -> dict[str, Listing]:
                     dict(m["inner_level"]),
                     dict(m["outer_level"]),
                     bundled=False,
-                    evidence=dict(m.get("evidence", {})),
+                    evidence={mark: str(words) for mark, words in m.get("evidence", {}).items()},
                 )
                 for key, m in data["methods"].items()
             }
