@@ -49,7 +49,7 @@ def outputs_schema(definition: Definition, figure: dict[str, Any]) -> dict[str, 
         "repeat": _list("The ids of entries that stand on every compass, where there are several.", _TEXT),
         "columns": _list("The metrics and measures of a table, in order.", _column(definition)),
         "percent": {"description": "Print fractions as percent. Losses are never scaled.", "type": "boolean"},
-        "digits": {"description": "The number of decimals of the scores and of the metrics from them.", **_DIGITS},
+        "digits": {"description": "The number of decimals of every metric, but not of amounts.", **_DIGITS},
         "best": {
             "description": "How a column's best value is set; bold+underline underlines the second. Default: none.",
             "enum": ["bold", "bold+underline", "none"],

@@ -5,6 +5,42 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Iterable
+from decimal import Decimal
+from typing import NamedTuple
+
+from compass._base.signature import CSV_HEADING
+from compass._tables.table import PrintedCell, Table
+
+
+def as_csv(table: Table, spread: str) -> str:
+    """The printed values as plain numbers, with a further column for each that has a spread or a range."""
+
+    def plain(cell: PrintedCell | None, digits: str) -> object:
+        return _Number(Decimal(digits.replace(",", "")).scaleb(cell.power)) if cell and digits else None
+
+    columns: list[list[object]] = [[table.corner, *(label.text for label in table.labels)]]
+    for column in table.columns:
+        title, cells = column.title.rstrip(" ↑↓"), column.printed
+        parts: dict[str, list[object]] = {
+            "": [cell and (plain(cell, cell.number) or cell.text) for cell in cells],
+            f" {spread}": [cell and plain(cell, cell.std) for cell in cells],
+            " to": [cell and plain(cell, cell.upper) for cell in cells],
+            " unit": [cell and cell.number and not column.prefixes and cell.text or None for cell in cells],
+        }
+        columns += [[title + name, *values] for name, values in parts.items() if any(values) or not name]
+    rows = zip(*(column.cells for column in table.columns), strict=True)
+    sources = (", ".join(dict.fromkeys(cell.taken_from for cell in row if cell and cell.taken_from)) for row in rows)
+    columns.append([CSV_HEADING, *(keys and f"Taken from {keys}" for keys in sources)])
+    return csv_text(zip(*columns, strict=True))
+
+
+class _Number(NamedTuple):
+    """Not text, so that a minus sign is no formula, and without an exponent."""
+
+    value: Decimal
+
+    def __str__(self) -> str:
+        return f"{self.value:f}"
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

@@ -126,8 +126,8 @@ def _cell(cell: PrintedCell | None, column: Column) -> str:
         words = Label.plain(cell.text).tex
         if _width(cell.text) > _NAME:
             words = rf"\parbox[t]{{{fixed(_NAME)}pt}}{{\raggedleft {words}\strut}}"
-        tex = _number(cell.number) + (f"\\,--\\,{_number(cell.upper)}" if cell.upper else "")
-        tex += rf"\clevapm{{{_number(cell.std)}}}" if cell.std else ""
+        tex = number_tex(cell.number) + (f"\\,--\\,{number_tex(cell.upper)}" if cell.upper else "")
+        tex += rf"\clevapm{{{number_tex(cell.std)}}}" if cell.std else ""
         tex = f"{tex}~{words}" if tex and words else tex or words
     return tex + _padding(cell.std if cell else "", column)
 
@@ -137,10 +137,10 @@ def _padding(std: str, column: Column) -> str:
     if len(std) >= len(column.longest_std):
         return ""
     if not std:
-        return rf"\hphantom{{\clevapm{{{_number(column.longest_std)}}}}}"
+        return rf"\hphantom{{\clevapm{{{number_tex(column.longest_std)}}}}}"
     return rf"\hphantom{{\scriptsize {'0' * (len(column.longest_std) - len(std))}}}"
 
 
-def _number(digits: str) -> str:
+def number_tex(digits: str) -> str:
     mantissa, _, exponent = digits.partition("e")
     return mantissa.replace("-", "$-$") + (rf"${{\times}}10^{{{exponent}}}$" if exponent else "")

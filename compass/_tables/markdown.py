@@ -6,9 +6,12 @@ import re
 
 from compass._tables.table import Report, Table
 
+_EMPHASIS = {1: "**{}**", 2: "<ins>{}</ins>"}
+
 
 def as_markdown(report: Report) -> str:
     blocks = [_table(table) for table in report.tables]
+    blocks += [" ".join(_escaped(sentence.text) for sentence in table.note) for table in report.tables]
     blocks.append("\n".join(f"- {_symbol(heading)}: {meaning}." for heading, meaning in report.definitions))
     blocks += [" ".join(map(_escaped, sentences)) for sentences in report.paragraphs]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -17,6 +20,10 @@ def as_markdown(report: Report) -> str:
 def _table(table: Table) -> str:
     rows = [list(map(_escaped, row)) for row in table.rows("–")]
     rows[0][1:] = [_symbol(c.title) if c.is_symbol else _escaped(c.title) for c in table.columns]
+    for index, column in enumerate(table.columns, 1):
+        for row, cell in zip(rows[1:], column.printed, strict=True):
+            if cell and cell.rank:
+                row[index] = row[index].replace(cell.number, _EMPHASIS[cell.rank].format(cell.number), 1)
     if table.columns and all(column.is_prose for column in table.columns):  # Padding would only lengthen the lines.
         header, *body = (f"| {' | '.join(row)} |" for row in rows)
         return "\n".join([header, "|---" * len(rows[0]) + "|", *body])

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
-from compass._model.label import Label
+from compass._model.label import Label, Span
 from compass._tables.digits import rounded, significant
 
 _WRITTEN_DIGITS = 6
+_ARROWS = {"higher": " ↑", "lower": " ↓", None: ""}
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,11 @@ class Cell:
     """A name, or the unit where a column has several."""
     upper: float | None = None
     """The other end of a range."""
+    rank: int = 0
+    """1 is set as the best value of its column, and 2 as the second."""
+    sign: Span | None = None
+    """A dagger, where the row's label has none."""
+    taken_from: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,10 +38,26 @@ class PrintedCell:
     std: str = ""
     text: str = ""
     upper: str = ""
+    rank: int = 0
+    sign: Span | None = None
+    power: int = 0
+    """Of ten, for which the prefix in `text` stands."""
+
+    @property
+    def value(self) -> Decimal | None:
+        """The number that a reader sees."""
+        return Decimal(self.number.replace(",", "")).scaleb(self.power) if self.number else None
 
     def __str__(self) -> str:
         number = self.number + (f" to {self.upper}" if self.upper else "") + (f" ± {self.std}" if self.std else "")
-        return f"{number} {self.text}".strip()
+        return f"{number} {self.text}".strip() + (self.sign.text if self.sign else "")
+
+
+class Group(NamedTuple):
+    """A heading above several columns. Neighbours with the same key share it."""
+
+    key: str
+    label: Label
 
 
 @dataclass(frozen=True)
@@ -48,21 +72,41 @@ class Column:
     """Whether the heading is a metric's, in which an underscore starts a subscript."""
     is_prose: bool = False
     """Whether it is aligned like text."""
+    label: Label | None = None
+    """The heading, where it is more than plain text."""
+    groups: tuple[Group | None, ...] = ()
+    """One for each level of headings above its own, from the top. All columns of a table have as many."""
+    better: str | None = None
+    """Either "higher" or "lower", which the heading shows as an arrow."""
+    prefixes: str = ""
+    """For counts: the letters for a thousand, a million and so on."""
 
     @property
     def title(self) -> str:
-        return f"{self.heading} ({self.unit})" if self.unit else self.heading
+        """All levels of the heading, on one line."""
+        above = ", ".join(group.label.text for group in self.groups if group)
+        own = f"{self.heading} ({self.unit})" if self.unit else self.heading
+        return (f"{above}: {own}" if above else own) + _ARROWS[self.better]
 
     @cached_property
     def printed(self) -> tuple[PrintedCell | None, ...]:
+        return tuple(cell and self._printed(cell) for cell in self.cells)
+
+    def _printed(self, cell: Cell) -> PrintedCell:
+        steps, decimals, text = 0, self.decimals, cell.text
+        if self.prefixes:
+            # 999,960 is 1.0 M, and not 1,000.0 K.
+            size = (cell.number or 0) / (1 - 0.5 * 10.0 ** -(3 + (decimals or 0)))
+            steps = sum(size >= 1000**step for step in range(1, len(self.prefixes) + 1))
+            decimals, text = (decimals, self.prefixes[steps - 1]) if steps else (0, "")
+
         def digits(number: float | None) -> str:
             if number is None:
                 return ""
-            return significant(number, _WRITTEN_DIGITS) if self.decimals is None else rounded(number, self.decimals)
+            return significant(number, _WRITTEN_DIGITS) if decimals is None else rounded(number / 1000**steps, decimals)
 
-        return tuple(
-            PrintedCell(digits(c.number), digits(c.std), c.text, digits(c.upper)) if c else None for c in self.cells
-        )
+        numbers = digits(cell.number), digits(cell.std), text, digits(cell.upper)
+        return PrintedCell(*numbers, cell.rank, cell.sign, 3 * steps)
 
     @cached_property
     def longest_std(self) -> str:
@@ -76,6 +120,10 @@ class Table:
     """One for each row."""
     columns: tuple[Column, ...]
     title: Label | None = None
+    rules: tuple[int, ...] = ()
+    """The rows that begin a further group."""
+    note: tuple[Label, ...] = ()
+    """Sentences below the table."""
 
     def rows(self, lacking: str) -> list[list[str]]:
         """The header and the body as plain text."""

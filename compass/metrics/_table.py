@@ -37,6 +37,10 @@ class Metric:
     """A metric beside which it is shown only where the two differ."""
     task_heading: str = ""
     """The heading of its per-task form, if that has its own."""
+    paper_heading: str = ""
+    """For a table that does not define its headings, where `heading` says too little."""
+    is_average: bool = False
+    """Whether it is one plain average of scores, which alone does not report a metric for each task."""
 
     @property
     def name(self) -> str:
@@ -51,14 +55,15 @@ _LIKE: Final = "like the scores"
 _ROWS = (
     Metric(_performance.average_performance, "AP", ("scores",), "per_task_metric",
            "average performance after the last task",
-           "Mundt et al. 2022, eq. 1", first_task=0, better=_LIKE, needs="final", task_heading="Final"),
+           "Mundt et al. 2022, eq. 1", first_task=0, better=_LIKE, needs="final", task_heading="Final",
+           is_average=True),
     Metric(_performance.last_performance, "Last", ("scores",), "per_task_metric",
            "score on all data seen, after the last task",
            "", options=_SIZES, better=_LIKE, needs="final", of_curve=_performance.curve_end, prefers_curve=True,
-           usually_equals="average_performance"),
+           usually_equals="average_performance", is_average=True),
     Metric(_performance.average_incremental_performance, "AIP", ("scores",), "per_task_metric",
            "average incremental performance, on the tasks seen at each step",
-           "", options=_SIZES, better=_LIKE, of_curve=_performance.curve_mean, prefers_curve=True),
+           "", options=_SIZES, better=_LIKE, of_curve=_performance.curve_mean, prefers_curve=True, is_average=True),
     Metric(_performance.omega_base, "Ω_base", ("scores", "ideal"), "per_task_metric",
            "first task, relative to the offline model",
            "Mundt et al. 2022, eq. 2", unit="", better=_LIKE),
@@ -70,7 +75,8 @@ _ROWS = (
            "Mundt et al. 2022, eq. 4", unit="", options=_SIZES, better=_LIKE, of_curve=_performance.curve_omega),
     Metric(_changes.forgetting, "F", ("scores",), "forgetting",
            "forgetting from the best earlier score",
-           "Mundt et al. 2022, eq. 5–6", options=(*_SIGNED, "padding"), first_task=0, better="lower"),
+           "Mundt et al. 2022, eq. 5–6", options=(*_SIGNED, "padding"), first_task=0, better="lower",
+           paper_heading="Forg."),
     Metric(_changes.forgetting_rate, "FR", ("scores",), "forgetting",
            "forgetting rate, from the best since the task's training",
            "Chen et al. 2026", options=_SIGNED, first_task=0, better="lower"),
