@@ -9,6 +9,7 @@ import click
 
 from compass._cli import options
 from compass._cli.messages import say_done
+from compass._model.venues import VENUES
 
 if TYPE_CHECKING:
     from compass._api.building import MetricsJob
@@ -21,6 +22,15 @@ _BY_SUFFIX = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown",
 @options.form(_BY_SUFFIX.values())
 @options.output
 @click.option("--per-task", is_flag=True, help="Add the values for each task.")
+@click.option("--columns", metavar="NAMES", help="Only these metrics and measures, with commas between them.")
+@click.option(
+    "--venue",
+    type=click.Choice(list(VENUES), case_sensitive=False),
+    metavar="NAME",
+    help="Sets the width and follows the rules of a venue, as for render.",
+)
+@click.option("--width", metavar="LENGTH", help="Of the LaTeX table and the plot: a length, column or text.")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if an output is stale.")
 @click.option("--plot", type=options.FILE, metavar="OUT", help="Draw the scores as .tex, .svg, .png or .pdf.")
 @options.reading
 @options.definition
@@ -35,6 +45,7 @@ def command(**given: Any) -> None:
     \b
     Examples:
       cleva-compass metrics compass.json -o table.tex
+      cleva-compass metrics compass.json --columns average_performance,forgetting
       cleva-compass metrics "runs/seed*.csv" --per-task --plot scores.png
     """
     say_done(job(**given).run())
@@ -49,6 +60,10 @@ def job(
     definition: str | None,
     raw_tex: bool,
     force: bool,
+    check: bool,
+    venue: str | None,
+    width: str | None,
+    columns: str | None,
     **reading: Any,
 ) -> MetricsJob:
     from compass._api.building import STANDARD_OUTPUT, MetricsJob
@@ -58,6 +73,13 @@ def job(
         raise click.UsageError(f"The suffix of -o names no format. Use {', '.join(_BY_SUFFIX)}, or give --format.")
     if output and plot and output.absolute() == plot.absolute():
         raise click.UsageError("-o and --plot name the same file.")
+    if check and not (output or plot):
+        raise click.UsageError("--check needs a file to check: give -o or --plot.")
+    names = tuple((columns or "").replace(",", " ").split())
+    if columns is not None and not names:
+        raise click.UsageError("--columns names no column. Write, for example: average_performance,forgetting")
     form = form or (_BY_SUFFIX[output.suffix.lower()] if output else "text")
     keys = options.reading_keys(inputs, reading)
-    return MetricsJob(inputs, form, output, plot, per_task, keys, definition, raw_tex, force)
+    return MetricsJob(
+        inputs, form, output, plot, per_task, keys, definition, raw_tex, force, check, venue, width, names
+    )

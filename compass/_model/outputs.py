@@ -69,9 +69,9 @@ class Output:
     def place(self) -> Place:
         return self.locate(())
 
-    def width(self, venue: Venue | None) -> float:
-        """In PostScript points. The default is the width of the text."""
-        return width_in(self.keys.get("width", "text"), venue)
+    def width(self, venue: Venue | None, default: str = "text") -> float:
+        """In PostScript points."""
+        return width_in(self.keys.get("width", default), venue)
 
 
 def width_in(width: str, venue: Venue | None) -> float:

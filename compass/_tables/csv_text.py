@@ -25,7 +25,7 @@ def as_csv(table: Table, spread: str) -> str:
             "": [cell and (plain(cell, cell.number) or cell.text) for cell in cells],
             f" {spread}": [cell and plain(cell, cell.std) for cell in cells],
             " to": [cell and plain(cell, cell.upper) for cell in cells],
-            " unit": [cell and cell.number and not column.prefixes and cell.text or None for cell in cells],
+            " unit": [(cell and cell.number and not column.prefixes and cell.text) or None for cell in cells],
         }
         columns += [[title + name, *values] for name, values in parts.items() if any(values) or not name]
     rows = zip(*(column.cells for column in table.columns), strict=True)

@@ -1,4 +1,4 @@
-"""The tables for booktabs. Columns that do not fit the line go on in a further panel below."""
+"""The tables of `metrics`, for booktabs. Columns that do not fit the line go on in a further panel below."""
 
 from __future__ import annotations
 
@@ -10,27 +10,41 @@ from dataclasses import replace
 from typing import Any
 
 from compass._base.fixed_point import fixed
+from compass._base.notices import warn
 from compass._base.writing import GENERATED
 from compass._layout import text
 from compass._model.label import Label
-from compass._model.venues import Venue
+from compass._model.outputs import width_in
+from compass._model.venues import NO_VENUE, Venue
 from compass._render.jinja import render_template
 from compass._tables.table import Column, PrintedCell, Report, Table
 
-# Points. Widths are estimated for Computer Modern at 8 pt, which is wide. Without a venue, the line is 3.25 in.
-_LINE, _GAP, _SIZE, _WIDER = 234.0, 7.0, 8.0, 1.17
+# Points. Widths are estimated for Computer Modern at 8 pt, which is wide.
+_GAP, _SIZE, _WIDER = 7.0, 8.0, 1.17
+_ROW, _NOTE_SIZE, _NOTE_LINE = 9.5, 7.0, 8.0
 _LABEL, _CITATION, _NAME = 64.0, 70.0, 90.0
 _ROWS = 45
 """A tabular does not break across pages, so a longer one is cut."""
 
 
-def as_latex(report: Report, venue: Venue | None) -> str:
-    inches = (venue.column_width or venue.text_width) if venue else None
-    line = 72 * inches if inches else _LINE
+def as_latex(report: Report, venue: Venue | None, width: float | None = None) -> str:
+    """`width` is that of the line, in PostScript points."""
+    venue = venue or NO_VENUE
+    # Where the venue asks for larger text, the estimates hold for a line that is narrower by as much.
+    scale = max(1, venue.min_text / _SIZE)
+    line = (width or width_in("column", venue)) / (scale * 1.08 if scale > 1 else 1)
     parts = [part for table in report.tables for half in _halves(table, line) for part in _tabulars(half, line)]
     notes = [f"{_symbol(heading)}:~{_words(meaning)}." for heading, meaning in report.definitions]
     notes += [Label.plain(sentence).tex for sentences in report.paragraphs for sentence in sentences]
-    return render_template("metrics.tex.j2", generated=GENERATED, tabulars=parts, notes=notes)
+    rows = sum(len(panel["rows"]) + 2.2 for part in parts for panel in part["panels"]) + 2.5 * len(parts)
+    height = scale * (_ROW * rows + _NOTE_LINE * _width(" ".join(notes)) * _NOTE_SIZE / _SIZE / line) / 72
+    if height > venue.text_height:
+        warn(
+            f"These tables are about {height:.1f}in high, and a page has {venue.text_height:g}in. Put them outside a "
+            "float, where they break across pages, or show fewer entries."
+        )
+    least = fixed(venue.min_text) if scale > 1 else None
+    return render_template("metrics.tex.j2", generated=GENERATED, tabulars=parts, notes=notes, least=least)
 
 
 def _halves(table: Table, line: float) -> list[Table]:
@@ -138,7 +152,7 @@ def _padding(std: str, column: Column) -> str:
         return ""
     if not std:
         return rf"\hphantom{{\clevapm{{{number_tex(column.longest_std)}}}}}"
-    return rf"\hphantom{{\scriptsize {'0' * (len(column.longest_std) - len(std))}}}"
+    return rf"\hphantom{{\clevasmall {'0' * (len(column.longest_std) - len(std))}}}"
 
 
 def number_tex(digits: str) -> str:

@@ -113,7 +113,9 @@ def _cells(column: Column) -> list[str]:
     if column.is_prose:
         return [Label.plain(cell.text).tex + _sign(cell) if cell else "--" for cell in column.printed]
     present = [cell for cell in column.printed if cell]
-    whole = max((_whole(cell) for cell in present), key=lambda digits: (len(digits.lstrip("-")), len(digits)), default="")
+    whole = max(
+        (_whole(cell) for cell in present), key=lambda digits: (len(digits.lstrip("-")), len(digits)), default=""
+    )
     widest = max(present, key=lambda cell: _tail_width(cell, _NARROW, _SIZE), default=PrintedCell())
     fraction = max((cell.number[len(_whole(cell)) :] for cell in present), key=len, default="")
     cells = []
@@ -187,7 +189,9 @@ def _label_width(label: Label, font: Font) -> float:
 
 
 def _digits_width(digits: str, font: Font, size: float) -> float:
-    return size * sum(font.digit / 2 if c in ".," else 0.8 if c == "-" else 1.8 if c == "e" else font.digit for c in digits)
+    return size * sum(
+        font.digit / 2 if c in ".," else 0.8 if c == "-" else 1.8 if c == "e" else font.digit for c in digits
+    )
 
 
 def _tail_width(cell: PrintedCell, font: Font, spread_size: float) -> float:

@@ -24,7 +24,7 @@ def as_text(description: Description, per_task: bool) -> str:
 
 
 def _entry(description: Description, method: Method, per_task: bool) -> Iterator[str]:
-    for number, row in enumerate(scored(method) or [Scored(method.label, Evaluation())]):
+    for number, row in enumerate(scored(method, description) or [Scored(method.label, Evaluation())]):
         if number:
             yield ""
         yield from _benchmark(description, row, per_task)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from compass._base.errors import error
 from compass._base.notices import notice, warn
+from compass._description import selection
 from compass._model.label import Label
 from compass._model.method import Description, Method
-from compass._model.results import PERCENT, Evaluation, Given, Value
+from compass._model.results import NO_BENCHMARK, PERCENT, Evaluation, Given, Value
 from compass._model.results_schema import MEASURES
 from compass._results.select import scale_of
 from compass._tables.digits import decimals_for, significant
@@ -24,8 +25,14 @@ class Scored(NamedTuple):
     found: Evaluation
 
 
-def scored(method: Method) -> list[Scored]:
-    return [Scored(method.label.on(name), found) for name, found in method.results.benchmarks.items()]
+def scored(method: Method, description: Description | None = None) -> list[Scored]:
+    """In the order and under the headings of the description's `benchmarks`, if it has them."""
+    own = method.results.benchmarks
+    if description and description.benchmarks and NO_BENCHMARK not in own:
+        start = (*method.label.spans, *Label.plain(", ").spans)
+        names = (name for name in description.benchmarks if name in own)
+        return [Scored(Label((*start, *selection.heading(description, name).spans)), own[name]) for name in names]
+    return [Scored(method.label.on(name), found) for name, found in own.items()]
 
 
 def report(description: Description, per_task: bool) -> Report:
@@ -112,7 +119,7 @@ def _has_values(row: Scored) -> bool:
 
 
 def _rows(description: Description) -> list[Scored]:
-    return [row for method in description.methods for row in scored(method) if _has_values(row)]
+    return [row for method in description.methods for row in scored(method, description) if _has_values(row)]
 
 
 def _headings(description: Description) -> dict[str, str]:
@@ -226,6 +233,8 @@ def _remarks(rows: list[Scored], columns: Sequence[Column], per_task: bool) -> l
     if any(cell and cell.upper is not None for column in columns for cell in column.cells):
         said.append("A range spans the values for single tasks.")
     for label, found in rows:
+        if found.taken_from:
+            said.append(f"The values of {label.text} are taken from another paper.")
         if order := found.given.get("task_order"):
             said.append(f"Task order of {label.text}: {', '.join(str(name) for _, name, _ in order.series)}.")
     return said

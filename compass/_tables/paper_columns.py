@@ -84,7 +84,11 @@ def column_of(wish: Wish, methods: Sequence[Method], values: Sequence[Reported |
             f'"{owners[PERCENT].label.text}" percent. Add "percent": true to print all in percent.',
             output.place,
         )
-    elif is_score and owners.keys() - {""} in ({FRACTION}, {PERCENT}) and all(v.found.higher_is_better for _, v in present):
+    elif (
+        is_score
+        and owners.keys() - {""} in ({FRACTION}, {PERCENT})
+        and all(v.found.higher_is_better for _, v in present)
+    ):
         is_mixed = False
         if "" in owners and not in_percent:
             message = f'Nothing shows whether the {key} of "{owners[""].label.text}" is a fraction or percent.'
@@ -93,7 +97,7 @@ def column_of(wish: Wish, methods: Sequence[Method], values: Sequence[Reported |
     problems, cells = Problems(), list[Cell | None]()
     for method, value in zip(methods, values, strict=True):
         with problems.gather():
-            cells.append(value and _cell(method, value, is_score, is_mixed, output))
+            cells.append(_cell(method, value, is_score, is_mixed, output) if value else None)
     problems.raise_any()
     unit = "" if is_mixed or not units or (is_score and set(units) & {PERCENT, FRACTION}) else units[0]
     numbers = [Value(c.number, c.std) for c in cells if c and c.number is not None]

@@ -53,7 +53,9 @@ def daggers(
                 column[row] = replace(cell, sign=None if is_whole else signs[key], taken_from=key)
     columns = [replace(source.column, cells=tuple(own)) for source, own in zip(sources, cells, strict=True)]
     credits = [
-        _joined(Label((sign,)), "Taken from ", Label((Span(rf"\cite{{{key}}}", citation=Citation("citet", (key,))),)), ".")
+        _joined(
+            Label((sign,)), "Taken from ", Label((Span(rf"\cite{{{key}}}", citation=Citation("citet", (key,))),)), "."
+        )
         for key, sign in signs.items()
     ]
     return labels, columns, credits
@@ -140,7 +142,9 @@ def _over_runs(description: Description, with_spread: Sequence[tuple[Source, int
             others[f"{count} {source.column.key}"] = _joined(f"{count} for ", source.column.label or "")
     for name, own in runs.items():
         if len(numbers := set(own.values())) == 1 and numbers != {usual}:
-            others[name] = _joined(f"{min(numbers)}", *((" on ", heading(description, name)) if name else (" for scores",)))
+            others[name] = _joined(
+                f"{min(numbers)}", *((" on ", heading(description, name)) if name else (" for scores",))
+            )
     return _joined(f" over {usual} runs", *((" (", _listed(others.values(), "; "), ")") if others else ()))
 
 

@@ -56,7 +56,7 @@ class Content:
 
 def content(description: Description, output: Output) -> Content:
     named = named_groups(description, output)
-    methods = [method for group in named or [description.methods] for method in group]
+    methods = [method for group in named or [list(description.methods)] for method in group]
     benchmarks = chosen_benchmarks(description, output, lambda _: True)
     if "columns" in output.keys:
         wishes = [wish_of(c, output, output.locate(("columns", i))) for i, c in enumerate(output.keys["columns"])]

@@ -90,7 +90,7 @@ class Column:
 
     @cached_property
     def printed(self) -> tuple[PrintedCell | None, ...]:
-        return tuple(cell and self._printed(cell) for cell in self.cells)
+        return tuple(self._printed(cell) if cell else None for cell in self.cells)
 
     def _printed(self, cell: Cell) -> PrintedCell:
         steps, decimals, text = 0, self.decimals, cell.text

@@ -4,6 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from compass._tables.table import Table
+
+
+def as_text(table: Table) -> str:
+    rows = table.rows("-")
+    width = max(len(row[0]) for row in rows)
+    lines = aligned([[label.ljust(width), *cells] for label, *cells in rows], right=True)
+    return "\n".join([*lines, *(["", " ".join(line.text for line in table.note)] if table.note else [])]) + "\n"
+
 
 def aligned(rows: Sequence[Sequence[str]], *, right: bool = False) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
