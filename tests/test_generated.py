@@ -2,14 +2,18 @@
 
 import json
 import re
+import subprocess
+import sys
+from functools import partial
 
 import pytest
-from jsonschema import Draft202012Validator
 
 from compass._base.json_text import json_text
+from compass._build.loading import read_inputs
+from compass._build.outputs import all_outputs
 from compass._model.schema import definition_schema
 from compass._render.jinja import render_template
-from tests.helpers import EXAMPLES, ROOT, cli, font_widths, read
+from tests.helpers import EXAMPLES, ROOT, cli, font_widths, read, write
 
 DEFINITION = json.loads(read(ROOT / "compass/_data/definitions/cleva-2022.json"))
 PAPER = EXAMPLES / "manuscript" / "compass.json"
@@ -22,6 +26,10 @@ def marks_page():
     return re.sub(r"(?m)(^\| `.*\n)+", lambda _: "\n".join(next(tables)) + "\n", read(ROOT / "docs/marks.md"))
 
 
+def built(name):
+    return all_outputs(read_inputs([PAPER]))[PAPER.with_name(f"{name}.tex")].decode()
+
+
 GENERATED = {
     "schemas/description.schema.json": lambda: cli("schema").stdout,
     "schemas/definition.schema.json": lambda: json_text(definition_schema()),
@@ -29,11 +37,8 @@ GENERATED = {
     "docs/marks.md": marks_page,
     "examples/latex-only/cleva-compass.sty": lambda: cli("package", "-o", "-").stdout,
     "examples/manuscript/compass.schema.json": lambda: cli("schema").stdout,
-    "examples/manuscript/compass.tex": lambda: cli("render", PAPER, "-o", "-").stdout,
-    "examples/manuscript/metrics.tex": lambda: cli("metrics", PAPER, "--format", "latex").stdout,
-    "examples/manuscript/latexmkrc": lambda: render_template(
-        "latexmkrc.j2", commands=["metrics compass.json -o metrics.tex"]
-    ),
+    **{f"examples/manuscript/{name}.tex": partial(built, name) for name in ("compass", "table", "curves", "numbers")},
+    "examples/manuscript/latexmkrc": lambda: render_template("latexmkrc.j2", commands=[]),
 }
 
 
@@ -46,6 +51,25 @@ def test_a_generated_file_is_not_stale(name, request):
     assert is_current, f"{name} is stale: run `make refresh`"
 
 
-def test_the_bundled_definition_follows_its_schema():
-    Draft202012Validator.check_schema(definition_schema())
-    Draft202012Validator(definition_schema()).validate(DEFINITION)
+def test_another_validator_loads_every_schema_and_accepts_the_examples():
+    """check-jsonschema reads patterns as ECMA-262, as text editors do."""
+
+    def check(*arguments):
+        command = [sys.executable, "-m", "check_jsonschema", *arguments]
+        return subprocess.run(command, capture_output=True, encoding="utf-8")
+
+    description = write("description.json", cli("schema").stdout)
+    definition = write("definition.json", definition_schema())
+    other = write("other.json", cli("schema", "--definition", EXAMPLES / "prudex/definition.json").stdout)
+    definitions = [ROOT / "compass/_data/definitions/cleva-2022.json", *EXAMPLES.glob("*/definition.json")]
+    for arguments in (
+        ("--check-metaschema", description, definition, other),
+        ("--schemafile", description, PAPER, *EXAMPLES.glob("*.json")),
+        ("--schemafile", definition, *definitions),
+    ):
+        done = check(*arguments)
+        assert done.returncode == 0, done.stdout + done.stderr
+    bad = {"entries": [{"label": "A", "cite": 'a"b'}], "outputs": [{"kind": "curves", "file": "c.tex", "best": "bold"}]}
+    refused = check("--schemafile", description, write("bad.json", bad)).stdout
+    assert "$.entries[0].cite" in refused
+    assert "$.outputs[0]" in refused

@@ -94,9 +94,13 @@ class Label:
     @cached_property
     def tex(self) -> str:
         """TeX that needs no package and defines nothing beyond itself."""
-        body = "".join(span.tex for span in self.spans)
-        prelude = "".join(definition for command, definition in _PRELUDES.items() if command in body)
-        return f"{{{prelude}{{}}{body}}}" if prelude else body
+        prelude = "".join(definitions_for(self.bare_tex))
+        return f"{{{prelude}{{}}{self.bare_tex}}}" if prelude else self.bare_tex
+
+    @cached_property
+    def bare_tex(self) -> str:
+        """TeX that needs what `definitions_for` gives."""
+        return "".join(span.tex for span in self.spans)
 
     @property
     def citations(self) -> list[Citation]:
@@ -129,6 +133,10 @@ class Label:
     def italic(self) -> Label:
         slanted = (replace(span, style=replace(span.style, italic=True)) for span in self.spans)
         return Label((Span(r"\textit{"), *slanted, Span("}")))
+
+
+def definitions_for(tex: str) -> list[str]:
+    return [definition for command, definition in _PRELUDES.items() if command in tex]
 
 
 def plain_spans(text: str, style: Style, *, gaps: bool = False) -> Iterator[Span]:

@@ -13,7 +13,7 @@ from compass._base.fixed_point import fixed
 from compass._base.notices import warn
 from compass._base.writing import GENERATED
 from compass._layout import text
-from compass._model.label import Label
+from compass._model.label import Label, definitions_for
 from compass._model.venues import Venue
 from compass._render.jinja import render_template
 from compass._tables.latex import number_tex
@@ -61,9 +61,14 @@ def as_tabular(table: Table, venue: Venue, widths: Sequence[float], place: Place
         message = f"The table is about {height:.1f}in high, and a page has {venue.text_height:g}in."
         warn(f'{message} Divide its "entries" among several tables.', place)
     header = [table.corner, *(_heading(column) for column in table.columns)]
-    labels = [f"{{{label.tex}}}" if label.tex.startswith(("[", "*", "(")) else label.tex for label in table.labels]
+    labels = [
+        f"{{{label.bare_tex}}}" if label.bare_tex.startswith(("[", "*", "(")) else label.bare_tex
+        for label in table.labels
+    ]
     cells = [_padded([head, *own]) for head, own in zip(header, [labels, *map(_cells, table.columns)], strict=True)]
     head, *body = (" & ".join(row) for row in zip(*cells, strict=True))
+    levels = [_level(table.columns, level) for level in range(len(table.columns[0].groups))]
+    note = [sentence.bare_tex for sentence in table.note]
     return render_template(
         "table.tex.j2",
         generated=GENERATED,
@@ -74,10 +79,11 @@ def as_tabular(table: Table, venue: Venue, widths: Sequence[float], place: Place
         is_strict=venue.min_text >= _SIZE,
         gap=fixed(math.floor(2 * min(_MOST_GAP, max(_LEAST_GAP, (room - most) / gaps))) / 2),
         columns="l" + "".join("l" if column.is_prose else "c" for column in table.columns),
-        levels=[_level(table.columns, level) for level in range(len(table.columns[0].groups))],
+        definitions=definitions_for("".join([*(cells for cells, _ in levels), head, *body, *note])),
+        levels=levels,
         header=head,
         rows=[(index in table.rules, row) for index, row in enumerate(body)],
-        note=[sentence.tex for sentence in table.note],
+        note=note,
     )
 
 
@@ -97,21 +103,21 @@ def _level(columns: Sequence[Column], level: int) -> tuple[str, str]:
             cells += [""] * (end - start)
             continue
         is_last = end == len(columns)
-        cells.append(rf"\multicolumn{{{end - start}}}{{{'c@{}' if is_last else 'c'}}}{{{group.label.tex}}}")
+        cells.append(rf"\multicolumn{{{end - start}}}{{{'c@{}' if is_last else 'c'}}}{{{group.label.bare_tex}}}")
         trim = r"l{\tabcolsep}" if is_last else r"l{\tabcolsep}r{\tabcolsep}"
         rules.append(rf"\cmidrule({trim}){{{start + 2}-{end + 1}}}")
     return " & ".join(cells).strip(), " ".join(rules)
 
 
 def _heading(column: Column) -> str:
-    unit = Label.plain(f" ({column.unit})").tex if column.unit else ""
-    return (column.label or Label.plain(column.heading)).tex + unit + _ARROWS[column.better]
+    unit = Label.plain(f" ({column.unit})").bare_tex if column.unit else ""
+    return (column.label or Label.plain(column.heading)).bare_tex + unit + _ARROWS[column.better]
 
 
 def _cells(column: Column) -> list[str]:
     """Phantoms give all cells of a centred column one width, with the decimal points in line."""
     if column.is_prose:
-        return [Label.plain(cell.text).tex + _sign(cell) if cell else "--" for cell in column.printed]
+        return [Label.plain(cell.text).bare_tex + _sign(cell) if cell else "--" for cell in column.printed]
     present = [cell for cell in column.printed if cell]
     whole = max(
         (_whole(cell) for cell in present), key=lambda digits: (len(digits.lstrip("-")), len(digits)), default=""
@@ -145,7 +151,7 @@ def _tail(cell: PrintedCell) -> str:
     """All that follows the number."""
     tex = rf"\,--\,{number_tex(cell.upper)}" if cell.upper else ""
     tex += rf"\clevapm{{{number_tex(cell.std)}}}" if cell.std else ""
-    return tex + (rf"\,{Label.plain(cell.text).tex}" if cell.text else "") + _sign(cell)
+    return tex + (rf"\,{Label.plain(cell.text).bare_tex}" if cell.text else "") + _sign(cell)
 
 
 def _sign(cell: PrintedCell) -> str:

@@ -19,6 +19,7 @@ from compass._tables.table import Column
 from compass.metrics._table import METRICS, is_in_score_units
 
 _SIGNS = {"†": r"\dagger", "‡": r"\ddagger", "∗": r"\ast"}
+_OUR_TEX = str.maketrans({"±": r"$\pm$", "%": r"\%", "’": "'"})
 Counts = Mapping[str, Mapping[int, int]]
 """For each benchmark: a number for each row that has one."""
 
@@ -169,7 +170,9 @@ def _definitions(
 
 
 def _joined(*parts: Label | str) -> Label:
-    return Label(tuple(span for part in parts for span in (Label.plain(part) if isinstance(part, str) else part).spans))
+    """A string is in our own words, never a user's."""
+    labels = (Label((Span(part.translate(_OUR_TEX), part),)) if isinstance(part, str) else part for part in parts)
+    return Label(tuple(span for label in labels for span in label.spans))
 
 
 def _listed(labels: Iterable[Label], separator: str = ", ") -> Label:
