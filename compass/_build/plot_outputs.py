@@ -105,7 +105,6 @@ def _panel(
         if _has_curve(found):
             curve = _curve(line, found, spread)
             counts[str(len(curve.means))] = method
-            directions[found.higher_is_better] = method
             if found.weighted and any(run.curve is None and run.test_sizes is None for run in found.runs):
                 warn('Only some of the runs are weighted by their test sizes. Give "test_sizes" for all.', method.place)
         else:
@@ -113,6 +112,7 @@ def _panel(
             curve = Curve(line, (value.mean,), (half_width(value.std, runs, spread) or 0,), is_level=True)
         means, spreads = (tuple(factor * value for value in values) for values in (curve.means, curve.spreads))
         drawn.append(replace(curve, means=means, spreads=spreads))
+        directions[found.higher_is_better] = method
         if found.scale:
             units[PERCENT if percent else found.scale] = method
 
