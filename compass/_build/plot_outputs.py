@@ -21,6 +21,7 @@ from compass._model.results import FRACTION, PERCENT, Evaluation, Value
 from compass._model.run import Run
 from compass._model.spread import spread as half_width
 from compass._model.venues import NO_VENUE, Venue
+from compass._tables.reported import reported
 from compass.metrics._checks import Array
 
 _FINAL = ("last_performance", "average_performance")
@@ -157,8 +158,6 @@ def _curve(line: Line, found: Evaluation, spread: str) -> Curve:
 def _level(found: Evaluation) -> tuple[Value, int] | None:
     """A final score, and its number of runs."""
     for name in _FINAL:
-        if computed := found.metrics.get(name):
-            return computed.value, len(computed.values)
-        if (given := found.given.get(name)) and given.scalar:
-            return given.scalar, len(given.per_run)
+        if (final := reported(found, name)) and final.value:
+            return final.value, final.runs
     return None

@@ -162,3 +162,16 @@ def test_tasks_are_numbered_where_the_runs_order_them_differently():
     assert "mnist" not in words
     assert list(map(float, words[:3])) == [(99 + 51) / 2, (90 + 42) / 2, (50 + 98) / 2]
     assert "task 1 is whichever a run trains first" in " ".join(words)
+
+
+@pytest.mark.parametrize(
+    ("count", "names", "is_named"),
+    [(1, NAMES, True), (8, NAMES, True), (1, ["a name that is far too long for an axis", "SVHN"], False)],
+)
+def test_the_names_of_task_order_are_used_where_they_fit(count, names, is_named):
+    with collect():
+        scene = matrices_scene(methods_with(count, names), width=396)
+    rows = [line for line in scene.texts if line.anchor == "end" and not line.angle][: len(names)]
+    assert [line.label.text for line in sorted(rows, key=lambda line: -line.at[1])] == (
+        names if is_named else ["1", "2"]
+    )

@@ -9,7 +9,7 @@ from compass._base.errors import Place, error
 from compass._base.notices import notice
 from compass._layout.plots.canvas import Box, Canvas, Look, check_height, check_width, extent
 from compass._layout.plots.heat_map import BAR, colour_bar, heat_map, slants
-from compass._layout.plots.matrix import Matrix, common_benchmark, has_matrix, said_of, small_print
+from compass._layout.plots.matrix import Matrix, common_benchmark, said_of, small_print
 from compass._layout.plots.matrix_plan import (
     GAP,
     Plan,
@@ -24,23 +24,11 @@ from compass._layout.plots.matrix_plan import (
 from compass._layout.plots.scale import Scale
 from compass._layout.plots.task_curves import TO_NAME, score_axis, step_distance, task_curves
 from compass._layout.scene import Scene
-from compass._model.label import Label
-from compass._model.method import Method
 from compass._model.results import PERCENT
 from compass._model.venues import NO_VENUE, Venue
 
 _MOST = 60
 _STEPS, _TASKS = "After training task", "Evaluated task"
-
-
-def plot(methods: Sequence[Method], width: float, venue: Venue | None = None) -> Scene:
-    shown = [
-        Matrix(method.label, Label.plain(name), found)
-        for method in methods
-        for name, found in method.results.benchmarks.items()
-        if has_matrix(found)
-    ]
-    return matrices(shown, width, venue or NO_VENUE)
 
 
 def matrices(shown: Sequence[Matrix], width: float, venue: Venue = NO_VENUE, place: Place | None = None) -> Scene:

@@ -37,8 +37,13 @@ class Matrix:
     @property
     def names(self) -> tuple[str, ...]:
         """Empty if the tasks are merely counted, or if the runs put different tasks in one place."""
-        first = self.found.runs[0]
-        return first.tasks if first.naming == "names" and not self.found.orders_differ else ()
+        if self.found.orders_differ:
+            return ()
+        if named := [run.tasks for run in self.found.runs if run.naming == "names"]:
+            return named[0]
+        order = self.found.given.get("task_order")
+        listed = tuple(str(name) for _, name, _ in order.series) if order else ()
+        return listed if len(listed) == len(self.scores) else ()
 
     @property
     def kind(self) -> Hashable:
