@@ -16,11 +16,17 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from compass._api.editing import transfer, views
+from compass._api.editing.messages import notice_views, problem_views
+from compass._api.editing.output_views import output_view
+from compass._api.editing.uploads import Upload, kind_of
 from compass._api.editing.workspace import ChangedOnDisk, Workspace, sent_description
 from compass._api.syncing import sync
 from compass._base import limits
 from compass._base.errors import CompassError, error
-from compass._base.notices import CompassNotice, collect
+from compass._base.notices import collect
+from compass._model.definition import Definition
+from compass._model.method import Description
+from compass._model.outputs import Output
 
 _PAGE = Path(__file__).with_name("page")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -48,7 +54,7 @@ def listen(workspace: Workspace, port: int) -> tuple[BaseWSGIServer, str]:
 
 def _app(workspace: Workspace, port: int, token: str) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = limits.UPLOAD_BYTES
+    app.config.update(MAX_CONTENT_LENGTH=limits.UPLOAD_BYTES, MAX_FORM_PARTS=limits.RUNS)
     hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
     actions = _actions(workspace)
 
@@ -68,6 +74,8 @@ def _app(workspace: Workspace, port: int, token: str) -> Flask:
 
     @app.errorhandler(HTTPException)
     def refuse(refusal: HTTPException) -> Response:
+        if request.method == "GET":  # Someone opened an old or a partial address.
+            return Response((_PAGE / "stale.html").read_bytes(), refusal.code, mimetype="text/html")
         return _answer({"problems": [_TOO_LARGE if refusal.code == 413 else refusal.description]}, refusal.code or 500)
 
     @app.get(f"/{token}/", defaults={"name": "index.html"})
@@ -83,13 +91,13 @@ def _app(workspace: Workspace, port: int, token: str) -> Flask:
             with collect() as messages:
                 result = actions[name]()
         except CompassError as raised:
-            return _answer({"problems": list(map(str, raised.problems))}, 422)
+            faults = problem_views(raised.problems)
+            return _answer({"problems": [one["text"] for one in faults], "paths": [one["path"] for one in faults]}, 422)
         except ChangedOnDisk:
             return _answer({"problems": ["The file has changed on disk."], "disk": workspace.on_disk()}, 409)
         except OSError as cause:
             return _answer({"problems": [f"Reading or writing failed: {cause.strerror}."]}, 500)
-        notices = [{"text": str(m), "kind": "note" if isinstance(m, CompassNotice) else "warning"} for m in messages]
-        return _answer({**result, "notices": notices})
+        return _answer({**result, "notices": notice_views(messages)})
 
     return app
 
@@ -102,26 +110,50 @@ def _sent() -> Any:
     return sent_description(request.stream)
 
 
-def _uploads() -> list[transfer.Upload]:
+def _uploads() -> list[Upload]:
     return [(upload.filename or "upload", upload.stream) for upload in request.files.getlist("files")]
 
 
-def _index(name: str, count: int) -> int:
+def _index(name: str, count: int, noun: str = "entry") -> int:
     index = request.args.get(name, -1, type=int)
     if not 0 <= index < count:
-        raise error("There is no such entry.", "Select one first.")
+        raise error(f"There is no such {noun}.", "Select one first.")
     return index
 
 
+def _output(description: Description) -> Output:
+    return description.outputs[_index("output", len(description.outputs), "output")]
+
+
 def _actions(workspace: Workspace) -> dict[str, Callable[[], dict[str, Any]]]:
+    def definition() -> Definition:
+        """That of the page's description, where it says which."""
+        named = request.args.get("definition")
+        return workspace.definition if named is None else workspace.definition_named(named or None)
+
+    def preview() -> dict[str, Any]:
+        description = workspace.read(_sent())
+        vocabulary = views.vocabulary(description.definition)
+        is_known = request.args.get("vocabulary", vocabulary["id"]) == vocabulary["id"]
+        return views.preview(description) | ({} if is_known else {"vocabulary": vocabulary})
+
     def save() -> dict[str, Any]:
         workspace.save(_sent(), request.args.get("base", ""))
-        return {"base": workspace.base}
+        return {"base": workspace.base, "original": workspace.is_original}
 
     def export() -> dict[str, Any]:
         description, form = workspace.read(_sent()), request.args.get("format", "")
-        entry = _index("entry", len(description.methods)) if form == "entry" else 0
-        return {"data": base64.b64encode(transfer.exported(workspace, description, form, entry)).decode()}
+        if "output" in request.args:
+            data = transfer.exported_output(description, _output(description), form)
+        else:
+            entry = _index("entry", len(description.methods)) if form == "entry" else 0
+            data = transfer.exported(workspace, description, form, entry)
+        return {"data": base64.b64encode(data).decode()}
+
+    def output() -> dict[str, Any]:
+        with collect():  # The compass's preview says what there is to say of the description itself.
+            description = workspace.read(_sent())
+        return output_view(description, _output(description))
 
     def compare() -> dict[str, Any]:
         description = workspace.read(_sent())
@@ -136,12 +168,15 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], dict[str, Any]]]:
     return {
         "state": lambda: {**workspace.state(), "vocabulary": views.vocabulary(workspace.definition)},
         "ping": lambda: {"disk": workspace.on_disk()},
-        "preview": lambda: views.preview(workspace.read(_sent())),
+        "preview": preview,
+        "output": output,
         "save": save,
         "export": export,
-        "import": lambda: transfer.imported(workspace, _uploads()),
+        "import": lambda: transfer.imported(workspace, _uploads(), definition()),
+        "kinds": lambda: {"kinds": [kind_of(name, stream.read()) for name, stream in _uploads()]},
+        "runs": lambda: transfer.run_list(workspace, sent_description(request.files["list"].stream), _uploads()),
         "results": lambda: {"results": transfer.dropped_results(_uploads(), request.args)},
         "compare": compare,
-        "catalogue": lambda: views.catalogue_view(workspace.definition),
+        "catalogue": lambda: views.catalogue_view(definition()),
         "sync": synchronise,
     }

@@ -1,71 +1,132 @@
-"""Result files' numbers as a `results` object that needs no file."""
+"""Runs as keys of `results` that need no file."""
 
 from __future__ import annotations
 
 import csv
 import io
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from compass._base.errors import Place, error
-from compass._base.notices import collect
+from compass._base.errors import CompassError, Place, error, listing
+from compass._base.notices import collect, warn
 from compass._model.reading import Reading
+from compass._model.results import PERCENT
 from compass._model.run import Run
 from compass._results.doubtful_runs import remark_on
 from compass._results.evaluate import evaluate
 from compass._results.formats import registry
-from compass._results.join import join
+from compass._results.join import Joined, join
 from compass._results.read_runs import runs_of_file
 from compass._results.result_file import ResultFile
-from compass._results.select import check_alike, finished
+from compass._results.select import check_alike, finished, scale_of
 from compass.metrics._checks import Array
+
+RECORDED = ("untrained", "test_sizes", "curve")
+"""The keys of `results` for what a file may hold beside its scores."""
 
 
 def inline_results(files: list[tuple[str, bytes]], reading: Reading) -> dict[str, Any]:
-    """The runs of these files, each a name with its content. The object gives the same metrics without a notice."""
+    """The runs of these files, each a name with its content."""
     found = [
         run
         for name, content in files
         for run in runs_of_file(ResultFile(Path(name), content=content), reading, registry.read)
     ]
-    runs, place = finished(found), Place(files[0][0])
-    higher = not runs[0].is_loss
+    benchmarks = {}
+    for name in dict.fromkeys(run.benchmark for run in found):
+        runs = finished([run for run in found if run.benchmark == name])
+        remark_on(runs, {}, reading, not runs[0].is_loss, lambda _: Place(files[0][0]))
+        benchmarks[name] = inline_runs(runs, {}, open_doubts(runs, {}, reading))
+    return benchmarks[""] if list(benchmarks) == [""] else {"benchmarks": benchmarks}
+
+
+def open_doubts(runs: Sequence[Run], stated: Mapping[str, Any], reading: Reading) -> set[str]:
+    """The warnings about the numbers themselves, such as that they look transposed, which no key has answered."""
+    with collect() as said:
+        for run in runs:
+            keys = {**stated, "higher_is_better": False} if run.is_loss else stated
+            remark_on([replace(run, remarks=(), recorded_order=())], keys, reading, not run.is_loss, lambda _: Place())
+    return {message.parts.message for message in said}
+
+
+def inline_runs(runs: list[Run], stated: Mapping[str, Any], doubts: Collection[str]) -> dict[str, Any]:
+    """Keys that give these runs again, with the warnings `doubts` and no others.
+
+    `stated` holds what the author has said of them: `higher_is_better`, `unit` and `task_order`. A key such as `rows`
+    is written only where the runs would otherwise be misread or doubted anew, since it ends a warning for good.
+    """
+    higher, place = not runs[0].is_loss, runs[0].place
     check_alike(runs, higher)
-    joined = join(runs, None, lambda _: place)
-    remark_on(runs, {}, reading, higher, lambda _: place)
     if len({run.holds for run in runs}) > 1:
         raise error("Some runs hold a matrix, and others less.", "Give runs of one kind.", place)
+    joined = join(runs, None, lambda _: place)
+    order = stated.get("task_order")
+    with collect():  # The description's own evaluation says what there is to say of the order.
+        listed = join(runs, list(map(str, order)), lambda _: place) if order else joined
+    beside = _recorded(runs, listed.tasks, listed.places)
+    if not higher or "higher_is_better" in stated:
+        beside["higher_is_better"] = higher
+    if "unit" in stated or any(run.unit == PERCENT != scale_of(run) for run in runs):
+        beside["unit"] = stated.get("unit", "percent")
 
-    keys: dict[str, Any] = {}
-    if runs[0].holds != "matrix":
-        keys["holds"] = runs[0].holds
-    is_one_order = not joined.orders_differ
-    if is_one_order and (joined.is_named or runs[0].held_out):
-        keys["tasks"] = list(joined.tasks)
-    values = [_lists(run) if is_one_order and not run.held_out else _table(run) for run in runs]
-    results: dict[str, Any] = {"scores": {"values": _one_or_all(values), **keys} if keys else _one_or_all(values)}
-    if not is_one_order and not keys:
-        results["scores"] = {"values": values}
-    results |= _recorded(runs, joined.tasks, joined.places)
-    if not higher:
-        results["higher_is_better"] = False
-    if not _is_read_in_silence(results):
-        pinned = {"values": _one_or_all(values), **keys, "rows": "time", "zeros": "measured"}
-        results["scores"] = pinned
-    return results
+    candidates = []
+    for scores in _forms(runs, joined):
+        results = {"scores": scores, **beside}
+        said = _said_of(results, runs, order)
+        if said is not None:
+            candidates.append((len(said.symmetric_difference(doubts)), results))
+            if said == set(doubts):
+                break
+    if not candidates:
+        fix = "Name the files in the description instead."
+        raise error("These runs cannot be stored in a description without changing them.", fix, place)
+    return min(candidates, key=lambda candidate: candidate[0])[1]
 
 
-def _is_read_in_silence(results: Mapping[str, Any]) -> bool:
+def _forms(runs: list[Run], joined: Joined) -> Iterator[Any]:
+    """The ways to write `scores`, the shortest first."""
+    holds = {} if runs[0].holds == "matrix" else {"holds": runs[0].holds}
+    tasks = {} if joined.orders_differ else {"tasks": list(joined.tasks)}
+    needs_names = joined.is_named or bool(runs[0].held_out)
+    writers: list[tuple[Callable[[Run], Any], dict[str, Any]]] = []
+    if not joined.orders_differ and not runs[0].held_out:
+        writers.append((_lists, tasks if needs_names else {}))
+    if runs[0].matrix is not None or runs[0].held_out:
+        writers.append((_table, {}))
+    pins: list[dict[str, Any]] = [{"rows": "time"}, {"zeros": "measured"}, tasks]
+    for write, names in writers:
+        values = _one_or_all([write(run) for run in runs])
+        for count in range(len(pins) + 1):
+            for chosen in combinations(pins, count):
+                keys = {**holds, **names, **{key: value for pin in chosen for key, value in pin.items()}}
+                yield values if write is _lists and not keys else {"values": values, **keys}
+
+
+def _said_of(results: Mapping[str, Any], runs: list[Run], order: Any) -> set[str] | None:
+    """The messages about the scores in `results`. None if they do not give these runs."""
     try:
         with collect() as said:
-            evaluate(results, Path(), lambda _: Place())
-    except ValueError:
-        return False
-    return not said
+            keys = {**results, "task_order": order} if order else results
+            again = evaluate(keys, Path(), lambda path: Place(path=path)).benchmarks[""].runs
+    except CompassError:
+        return None
+
+    def numbers(run: Run) -> list[Array]:
+        own = run.curve if run.matrix is None else run.matrix
+        return [np.empty(0) if own is None else own, *(scores[1:] for scores in run.held_out.values())]
+
+    ours, theirs = ([array for run in group for array in numbers(run)] for group in (runs, again))
+    if len(ours) != len(theirs) or not all(
+        np.array_equal(a, b, equal_nan=True) for a, b in zip(ours, theirs, strict=True)
+    ):
+        return None
+    return {m.parts.message for m in said if m.parts.place and m.parts.place.path[:1] == ("scores",)}
 
 
 def _lists(run: Run) -> list[Any]:
@@ -91,8 +152,11 @@ def _table(run: Run) -> str:
 def _recorded(runs: list[Run], tasks: tuple[str, ...], places: list[list[int]]) -> dict[str, Any]:
     """What the files hold beside the scores."""
     found = {}
-    for key in ("untrained", "test_sizes", "curve"):
+    for key in RECORDED:
         lists: list[Any] = []
+        lacking = [run.where for run in runs if getattr(run, key) is None]
+        if 0 < len(lacking) < len(runs):
+            warn(f'Some runs have "{key}", but not {listing(lacking, 3)}. It is left out for all of them.')
         for run, own in zip(runs, places, strict=True):
             if (values := getattr(run, key)) is None or (key == "curve" and run.holds == "curve"):
                 break

@@ -3,101 +3,18 @@
 import http.client
 import json
 import re
-import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import compass
-from tests.helpers import COMMAND, EXAMPLES, FIVE, cli, describe, eventually, read, write
-from tests.helpers.picture import browse
+from tests.helpers import EXAMPLES, FIVE, cli, describe, eventually, read, write
+from tests.helpers.editor import SCORES, click_at, drop, press, saved, visit
 from tests.helpers.server import archive, serving
 
 pytestmark = pytest.mark.filterwarnings("ignore::compass.CompassNotice")
-expect.set_options(timeout=20_000)
-SCORES = "60,20,10\n80,90,40\n50,70,90\n"
-
-
-@pytest.fixture
-def serve():
-    processes = []
-
-    def start(*arguments):
-        process = subprocess.Popen(
-            [*COMMAND, "edit", "--no-browser", *map(str, arguments)], stdout=subprocess.PIPE, text=True
-        )
-        processes.append(process)
-        return process.stdout.readline().strip()
-
-    start.processes = processes
-    yield start
-    for process in processes:
-        process.terminate()
-        process.communicate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield browse(playwright)
-
-
-@pytest.fixture
-def page(browser):
-    context = browser.new_context(
-        viewport={"width": 1280, "height": 720}, permissions=["clipboard-read", "clipboard-write"]
-    )
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda fault: faults.append(fault))
-    page.on(
-        "request", lambda request: urlsplit(request.url).hostname in ("127.0.0.1", None) or faults.append(request.url)
-    )
-    yield page
-    context.close()
-    assert not faults
-
-
-def settled(page):
-    expect(page.locator("#paper")).to_have_attribute("aria-busy", "false")
-
-
-def visit(page, url):
-    page.goto(url)
-    settled(page)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-    settled(page)
-
-
-def saved(page, name="c.json"):
-    press(page, "Save")
-    expect(page.locator("#saved")).to_have_text("Saved")
-    return json.loads(read(name))
-
-
-def click_at(page, x, y, **options):
-    """A click at a point of the picture, in its own units from the compass's centre."""
-    left, top = page.evaluate(
-        "([x, y]) => { const svg = document.querySelector('#paper svg');"
-        "const p = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM());"
-        "const box = document.body.getBoundingClientRect(); return [p.x - box.left, p.y - box.top]; }",
-        [117 + x, 117 - y],
-    )
-    page.locator("body").click(position={"x": left, "y": top}, **options)
-    settled(page)
-
-
-def drop(page, selector, files):
-    transfer = page.evaluate_handle(
-        "files => { const t = new DataTransfer();"
-        "for (const [n, c] of files) t.items.add(new File([c], n)); return t; }",
-        files,
-    )
-    page.dispatch_event(selector, "drop", {"dataTransfer": transfer})
 
 
 def test_a_compass_from_nothing_to_saved_reopened_and_exported(page, serve):
@@ -117,6 +34,7 @@ def test_a_compass_from_nothing_to_saved_reopened_and_exported(page, serve):
     page.get_by_label("Venue").select_option("ieee")
     press(page, "Catalogue")
     press(page, "Add VCL (Nguyen et al., 2018)")
+    press(page, "Close")
     press(page, "Move up")
     ours = {
         "label": "R&D <b>",
@@ -128,7 +46,7 @@ def test_a_compass_from_nothing_to_saved_reopened_and_exported(page, serve):
     assert saved(page) == {"version": 1, "figure": {"venue": "ieee"}, "entries": [{"use": "vcl"}, ours]}
 
     visit(page, serve("c.json"))
-    page.get_by_role("button", name="R&D <b>").click()
+    press(page, "R&D <b>")
     expect(page.get_by_role("radio", name="Uncertainty: supervised")).to_be_checked()
     cli("render", "c.json", *(part for suffix in ("tex", "svg", "png", "pdf") for part in ("-o", f"cli.{suffix}")))
     for form in ("current", "original"):
@@ -147,8 +65,8 @@ def test_a_compass_from_nothing_to_saved_reopened_and_exported(page, serve):
     assert page.evaluate("navigator.clipboard.readText()") == read("cli.tex")
 
 
-def test_import_undo_redo_duplicate_delete_and_compare(page, serve):
-    visit(page, serve(describe("Ours")))
+def test_import_undo_redo_duplicate_delete_and_compare(page, edit):
+    edit(describe("Ours"))
     compass.load("osaka").save("figure.tex")
     page.set_input_files("#import-files", [describe("Second", "Third", name="more.json"), "figure.tex"])
     entries = page.locator("#entries li")
@@ -172,8 +90,8 @@ def test_import_undo_redo_duplicate_delete_and_compare(page, serve):
     assert [entry.get("label") for entry in saved(page)["entries"]] == ["Ours", "Third", None]
 
 
-def test_dropped_results_fill_marks_and_are_stored(page, serve):
-    visit(page, serve(describe({"label": "Ours", "outer_level": {"memory": True}})))
+def test_dropped_results_fill_marks_and_are_stored(page, edit):
+    edit(describe({"label": "Ours", "outer_level": {"memory": True}}))
     drop(page, "#entries button", [["bad.csv", "1,x\n2,3\n4,y,5,6"]])
     expect(page.locator("#messages .error").first).to_contain_text(re.compile("^bad.csv"))
     drop(page, "#entries button", [["run.csv", SCORES], ["run.csv", SCORES.replace("50", "56")]])
@@ -185,52 +103,8 @@ def test_dropped_results_fill_marks_and_are_stored(page, serve):
     assert compass.load("c.json").metrics()[0]["metrics"]["forgetting"]["value"] == pytest.approx(23.5)
 
 
-def test_dropped_results_keep_what_the_author_wrote_but_not_what_another_file_brought(page, serve):
-    losses = {"scores": [[0.1], [0.5, 0.1]], "higher_is_better": False}
-    visit(page, serve(describe({"label": "A", "results": losses}, "B")))
-    drop(page, "#entry", [["run.csv", "0.1,\n0.6,0.1\n"]])
-    expect(page.locator("#messages")).to_contain_text("Kept from the earlier results: higher_is_better")
-    press(page, "B")
-    drop(page, "#entry", [["run.csv", "step,task,loss\n1,1,0.3\n"]])
-    expect(page.locator("#results-summary")).to_contain_text("1 task")
-    drop(page, "#entry", [["run.csv", SCORES]])
-    expect(page.locator("#results-summary")).to_contain_text("3 tasks")
-    first, second = (entry["results"] for entry in saved(page)["entries"])
-    assert first == {**losses, "scores": [[0.1], [0.6, 0.1]]}
-    assert list(second) == ["scores"]
-
-
-def test_read_as_holds_for_one_entry(page, serve):
-    visit(page, serve(describe("A", "B")))
-    drop(page, "#entry", [["run.csv", SCORES]])
-    press(page, "Read as…")
-    page.get_by_label("Rows are").select_option("tasks")
-    press(page, "Read the last files again")
-    expect(page.get_by_role("row", name="average performance")).to_contain_text("46.7")  # The last column's mean.
-    expect(page.locator("#messages")).to_contain_text("Read as chosen: rows tasks")
-    press(page, "B")
-    expect(page.locator("#read-again")).to_be_disabled()
-    drop(page, "#entry", [["run.csv", SCORES]])
-    expect(page.get_by_role("row", name="average performance")).to_contain_text("70")
-
-
-def test_a_slow_file_does_not_replace_one_that_was_dropped_later(page, serve):
-    visit(page, serve(describe("A")))
-    held = []
-    page.route("**/api/results*", lambda route: route.continue_() if held else held.append(route))
-    with page.expect_request("**/api/results*"):
-        drop(page, "#entry", [["slow.csv", "60\n"]])
-    drop(page, "#entry", [["later.csv", SCORES]])
-    expect(page.locator("#results-summary")).to_contain_text("3 tasks")
-    with page.expect_request_finished(lambda request: "api/results" in request.url):
-        held[0].continue_()
-    for _ in range(2):  # Two heartbeats are ample time for the answer to take effect.
-        page.wait_for_event("requestfinished", lambda request: "api/ping" in request.url)
-    assert len(saved(page)["entries"][0]["results"]["scores"]) == 3
-
-
-def test_entries_keep_their_names_and_marks_while_a_field_is_faulty(page, serve):
-    visit(page, serve(describe("Ours", {"use": "vcl"}, "Z")))
+def test_entries_keep_their_names_and_marks_while_a_field_is_faulty(page, edit):
+    edit(describe("Ours", {"use": "vcl"}, "Z"))
     page.get_by_label("Width").fill("8")
     press(page, "Delete")
     expect(page.locator("#entries li")).to_have_text(["VCL (Nguyen et al., 2018)", "Z"])
@@ -241,17 +115,17 @@ def test_entries_keep_their_names_and_marks_while_a_field_is_faulty(page, serve)
     expect(page.locator("#axes")).not_to_have_attribute("inert", "")
 
 
-def test_the_selected_entry_s_compass_is_large_and_in_view(page, serve):
-    visit(page, serve(describe(*(f"M{number}" for number in range(13)))))
+def test_the_selected_entry_s_compass_is_large_and_in_view(page, edit):
+    edit(describe(*(f"M{number}" for number in range(13))))
     press(page, "M12")
-    sector = page.locator(".target[data-key=memory]")
+    sector = page.locator(".target[data-key=memory]").last
     expect(sector).to_be_in_viewport(ratio=1)
     assert page.locator("#paper svg").bounding_box()["width"] > 400
     sector.click()
     assert saved(page)["entries"][12]["outer_level"] == {"memory": True}
 
 
-def test_saving_keeps_what_the_page_did_not_change(page, serve):
+def test_saving_keeps_what_the_page_did_not_change(page, edit):
     write("runs/a.csv", SCORES)
     entry = {
         "results": {"scores": "runs/*.csv", "mac_operations": 2**60 + 1},
@@ -260,7 +134,7 @@ def test_saving_keeps_what_the_page_did_not_change(page, serve):
     }
     data = {"entries": [entry], "$schema": "s.json", "figure": {"opaque": False}}
     text = read(write("c.json", data))
-    visit(page, serve("c.json"))
+    edit("c.json")
     saved(page)
     assert read("c.json") == text
     page.get_by_role("radio", name="Generative: none").check()
@@ -268,8 +142,8 @@ def test_saving_keeps_what_the_page_did_not_change(page, serve):
     assert json.dumps(saved(page)) == json.dumps(data)
 
 
-def test_a_change_on_disk_is_never_overwritten_silently(page, serve):
-    visit(page, serve(describe("Ours")))
+def test_a_change_on_disk_is_never_overwritten_silently(page, edit):
+    edit(describe("Ours"))
     page.get_by_label("Label").fill("Mine")
     describe("Theirs")
     page.reload()
@@ -298,13 +172,14 @@ def test_a_faulty_label_is_shown_and_not_saved_and_a_stopped_server_is_reported(
     expect(page.get_by_role("alert")).to_contain_text("server has stopped")
 
 
-def test_the_keyboard_reaches_everything_and_focus_explains(page, serve):
-    visit(page, serve(describe("Ours")))
+def test_the_keyboard_reaches_everything_and_focus_explains(page, edit):
+    edit(describe("Ours"))
     page.get_by_label("Custom colour").focus()
     page.keyboard.press("Tab")
     expect(page.get_by_role("tooltip")).to_contain_text("Unsupervised, for example: The input alone")
     page.keyboard.press("ArrowRight")
-    page.get_by_role("button", name="Choose result files").focus()
+    page.get_by_role("button", name="Choose a folder of results").focus()
+    page.keyboard.press("Tab")
     page.keyboard.press("Tab")
     page.keyboard.press("Space")
     expect(page.get_by_role("tooltip")).to_contain_text("the model's size")
@@ -320,8 +195,8 @@ def test_the_keyboard_reaches_everything_and_focus_explains(page, serve):
     assert page.evaluate(unnamed + ".map(c => c.outerHTML)") == []
 
 
-def test_it_fits_the_screen_in_light_and_dark(page, serve):
-    visit(page, serve(write("c.json", read(FIVE))))
+def test_it_fits_the_screen_in_light_and_dark(page, edit):
+    edit(write("c.json", read(FIVE)))
     grounds = set()
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
@@ -348,6 +223,7 @@ def test_a_numeric_definition_and_syncing(page, serve):
         page.get_by_label("Sync from").fill(f"{base}/m.zip")
         press(page, "Sync")
         press(page, "Add NewNet")
+    press(page, "Close")
     assert saved(page, "d.json")["entries"][0]["inner_level"] == {"online": "supervised"}
 
 

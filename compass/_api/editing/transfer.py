@@ -6,41 +6,93 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from compass._api.converting import converted, recover
+from compass._api.editing.uploads import File, Upload, kind_of, safe_name
 from compass._api.editing.workspace import Workspace
 from compass._api.reading_keys import reading_keys
 from compass._base import limits
-from compass._base.errors import Problems, error, show, suggest
+from compass._base.errors import Place, Problems, error, show, suggest
+from compass._base.notices import notice
 from compass._base.reading import decode, read_limited
+from compass._build.outputs import output_bytes
 from compass._build.rendering import Rendering
-from compass._description.document import parse_document
+from compass._description.document import Document, parse_document
 from compass._description.write_description import short_entry
+from compass._model.definition import Definition
 from compass._model.method import Description
 from compass._model.options import Options
+from compass._model.outputs import KINDS, Output
 from compass._model.reading import FLAGS, Reading
+from compass._model.results import Results
 from compass._render.export import SUFFIXES
 
-Upload = tuple[str, IO[bytes]]
-"""A file's name and content."""
+_NOT_IMPORTED = {
+    "picture": ("This is a picture, from which no marks can be read.", "Import its description or its .tex file."),
+    "bibliography": ("This is a bibliography.", 'Name it as "bib" under "figure" in the description\'s file.'),
+}
 
 
-def imported(workspace: Workspace, uploads: Sequence[Upload]) -> dict[str, Any]:
-    """The entries and figure options of all files, or an error with the problems of all."""
+def imported(workspace: Workspace, uploads: Sequence[Upload], definition: Definition) -> dict[str, Any]:
+    """The entries, figure options, benchmarks and outputs of all files, or an error with the problems of all."""
     problems, entries, options = Problems(), list[dict[str, Any]](), Options()
+    benchmarks, outputs = dict[str, Any](), list[Any]()
     for name, stream in uploads:
         with problems.gather():
-            text = decode(read_limited(stream, limits.DESCRIPTION_BYTES, name), name)
-            is_tex = name.lower().endswith(".tex")
-            for document in (
-                recover(text, name, workspace.definition) if is_tex else [parse_document(text, name, Path())]
-            ):
-                description = workspace.read_upload(document)
-                entries += [short_entry(method, description.definition, Path()) for method in description.methods]
+            for document in _documents(name, read_limited(stream, limits.DESCRIPTION_BYTES, name), definition):
+                description = workspace.read_upload(document, definition)
+                for method in description.methods:
+                    entries.append(short_entry(method, description.definition, Path()))
+                    if "results" in method.source:  # Its paths are those of the opened file, so they stay as written.
+                        entries[-1]["results"] = method.source["results"]
+                    if workspace.foreign_paths(method.source.get("results")):
+                        del entries[-1]["results"]
                 options = options.over(description.options)
+                benchmarks |= {key: benchmark.written for key, benchmark in description.benchmarks.items()}
+                outputs = outputs or [{k: v for k, v in one.keys.items() if k != "bib"} for one in description.outputs]
     problems.raise_any()
-    return {"entries": entries, "figure": replace(options, bib=None).stated}
+    return {
+        "entries": entries,
+        "figure": replace(options, bib=None).stated,
+        "benchmarks": benchmarks,
+        "outputs": outputs,
+    }
+
+
+def _documents(name: str, content: bytes, definition: Definition) -> list[Document]:
+    if refusal := _NOT_IMPORTED.get(kind_of(name, content)):
+        raise error(*refusal, Place(name))
+    if not name.lower().endswith(".tex"):
+        return [parse_document(decode(content, name), name, Path())]
+    documents = recover(decode(content, name), name, definition)
+    notice(
+        "A .tex file holds marks, but no results. Marks that came from results now count as set by hand. "
+        "To keep the results, import the description instead.",
+        Place(name),
+    )
+    return documents
+
+
+def _files(uploads: Sequence[Upload]) -> list[File]:
+    return [(safe_name(name), stream.read()) for name, stream in uploads]
+
+
+def run_list(workspace: Workspace, sent: Any, uploads: Sequence[Upload]) -> dict[str, Any]:
+    """An entry's `results` for the `sources` that were sent. Without those, the sources that its `results` hold."""
+    from compass._api.editing.sources import RunList, Source  # Loads NumPy.
+
+    def evaluate(results: Mapping[str, Any]) -> Results:
+        entry = {"label": sent["label"], "results": results}
+        named = {"definition": sent["definition"]} if sent.get("definition") else {}
+        return workspace.read({**named, "entries": [entry]}).methods[0].results
+
+    runs = RunList(sent["results"], evaluate, sent["benchmarks"])
+    if "sources" not in sent:
+        return {**runs.apply(runs.sources), "sources": [vars(source) for source in runs.sources]}
+    files = iter(_files(uploads))
+    sources = [Source(**{**source, "files": tuple(next(files) for _ in source["files"])}) for source in sent["sources"]]
+    return runs.apply(sources)
 
 
 def dropped_results(uploads: Sequence[Upload], choices: Mapping[str, str]) -> dict[str, Any]:
@@ -52,17 +104,24 @@ def dropped_results(uploads: Sequence[Upload], choices: Mapping[str, str]) -> di
     stated: dict[str, Any] = {key: choices[flag] for key, flag in FLAGS.items() if choices.get(flag)}
     if re.fullmatch("[0-9]{1,9}", stated.get("run", "")):
         stated["run"] = int(stated["run"])
-    files = [
-        (re.sub(r"[^\w .()+-]", "_", name)[-100:].strip(". ") or "upload", stream.read()) for name, stream in uploads
-    ]
-    return inline_results(files, Reading(**reading_keys(stated, "Read as")))
+    return inline_results(_files(uploads), Reading(**reading_keys(stated, "Read as")))
+
+
+def exported_output(description: Description, output: Output, form: str) -> bytes:
+    formats = [suffix[1:] for suffix in KINDS[output.kind].suffixes]
+    if form not in formats:
+        raise error(f"{show(form)} is no format of this output.", suggest(form, formats))
+    return output_bytes(description, output, f".{form}")
 
 
 def exported(workspace: Workspace, description: Description, form: str, entry: int) -> bytes:
     if f".{form}" in SUFFIXES:
         return Rendering(description).data([f".{form}"])[0]
     if form == "entry":
-        description, form = replace(description, methods=(description.methods[entry],), options=Options()), "current"
+        description, form = (
+            replace(description, methods=(description.methods[entry],), options=Options(), outputs=()),
+            "current",
+        )
     if form not in ("current", "original"):
         raise error(
             f"{show(form)} is no format.", suggest(form, ("entry", "current", "original", "tex", "svg", "png", "pdf"))

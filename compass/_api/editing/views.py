@@ -2,101 +2,178 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
+from functools import lru_cache
 from typing import Any
 
+from compass._api.editing.messages import problem_views
+from compass._base.errors import CompassError
+from compass._build.declared_compass import all_identities, plan
 from compass._build.rendering import Rendering
 from compass._description import catalogue
+from compass._description.labels import read_label
 from compass._description.remote import DEFAULT_SOURCE
-from compass._layout.compass.figure import layout
+from compass._layout.compass.frame import Frame, axis_angle
 from compass._layout.compass.sheet import sheet
 from compass._layout.compass.targets import targets
-from compass._layout.geometry import CENTER, marker
-from compass._model.colors import NAMED, Color
+from compass._layout.geometry import CENTER, band, marker
+from compass._model.colors import NAMED, WHITE
 from compass._model.comparison import Comparison
 from compass._model.definition import Definition, Item
+from compass._model.identity import Identity
+from compass._model.listing import Listing
 from compass._model.method import Description, Method
+from compass._model.options import Options
+from compass._model.outputs import KINDS, Output
+from compass._model.outputs_schema import outputs_schema
+from compass._model.reading import READING_KEYS
+from compass._model.results_schema import results_schema
 from compass._model.venues import VENUES
 from compass._render.svg import path_data, scene_svg
 from compass._tables.comparison import conclusions, sections
 
+_OUTPUT_CONTROLS = ("file", "best", "percent", "spread", "digits", "label")
+_FOLDER_PATTERN = {
+    "type": "string",
+    "description": "Which of the folder's files, such as {benchmark}/seed{run}.csv. Default: all that hold scores.",
+}
 
+
+@lru_cache(maxsize=8)
 def vocabulary(definition: Definition) -> dict[str, Any]:
-    """What the controls are made from."""
+    """What the controls are made from. Its `id` tells the page when to make them again."""
 
     def item(one: Item) -> dict[str, Any]:
         return {"key": one.key, "label": one.label.text, "description": one.description, "examples": dict(one.examples)}
 
-    return {
+    beside = results_schema(definition)["properties"]
+    of_outputs = outputs_schema(definition, {})["items"]["properties"]
+    words = {
         "axes": list(map(item, definition.axes)),
         "measures": list(map(item, definition.measures)),
         "levels": list(map(item, definition.levels)),
         "top": definition.top,
-        "colors": {name: color.hex for name, color in NAMED.items()},
+        "colors": {name: color.hex for name, color in NAMED.items() if color.hex != WHITE.hex},
         "venues": {key: venue.title for key, venue in VENUES.items()},
+        "faint": {
+            key: [name for name, color in NAMED.items() if color.contrast <= venue.min_contrast]
+            for key, venue in VENUES.items()
+            if venue.min_contrast
+        },
+        "choices": {"file": _FOLDER_PATTERN, **READING_KEYS, **{k: beside[k] for k in ("higher_is_better", "unit")}},
+        "outputs": {
+            name: {
+                "formats": [suffix[1:] for suffix in kind.suffixes],
+                "keys": {key: of_outputs[key] for key in _OUTPUT_CONTROLS if key in ("file", *kind.keys)},
+            }
+            for name, kind in KINDS.items()
+        },
+        "listings": {key: _grounds(listing) for key, listing in catalogue.bundled().items()},
     }
+    return {**words, "id": hashlib.sha256(json.dumps(words).encode()).hexdigest()}
+
+
+def _grounds(listing: Listing) -> dict[str, Any]:
+    """What a catalogue method's marks rest on."""
+    return {key: getattr(listing, key) for key in ("model_labelled", "evidence", "doubtful", "not_read")}
 
 
 def preview(description: Description) -> dict[str, Any]:
     rendering = Rendering(description)
-    figure = layout(rendering.printed, rendering.options)
+    figure = rendering.figure(rendering.printed)
     scene, centers = sheet(figure, per_row=1)  # So that each compass stays large enough to click.
-    entries = [
-        {"panel": number, **_entry(method, color, index, description)}
-        for number, panel in enumerate(figure.panels)
-        for index, (method, color) in enumerate(zip(panel.methods, panel.colors, strict=True))
-    ]
+    identities = all_identities(description, rendering.plan)
+    entries = [_entry(*pair, description) for pair in zip(description.methods, identities, strict=True)]
+    for index in plan(description, Output({"kind": "compass"}), Options()).drawn:
+        entries[index]["drawn_by_default"] = True
+    positions = {
+        id(method): index for method, index in zip(rendering.printed.methods, rendering.plan.drawn, strict=True)
+    }
+    for number, panel in enumerate(figure.panels):
+        for method in panel.methods:
+            entry = entries[positions[id(method)]]
+            entry["text"] = method.label.text
+            entry["panels"].append(number)
     return {
         "svg": scene_svg(scene),
         "centers": [(x - scene.low[0], scene.high[1] - y) for x, y in centers],
-        "targets": [{"key": t.key, "level": t.level, "area": path_data(t.area)} for t in targets(figure.paint.frame)],
+        **_areas(figure.paint.frame),
         "entries": entries,
     }
 
 
-def _entry(method: Method, color: Color, index: int, description: Description) -> dict[str, Any]:
+@lru_cache(maxsize=8)
+def _areas(frame: Frame) -> dict[str, Any]:
+    """What can be clicked, and the labels of the star, which only explain."""
+    definition, half = frame.definition, 180 / len(frame.definition.axes)
+    angles = {axis.key: axis_angle(definition, index) for index, axis in enumerate(definition.axes)}
+    return {
+        "targets": [{"key": t.key, "level": t.level, "area": path_data(t.area)} for t in targets(frame)],
+        "labels": [
+            {"key": key, "area": path_data(band(frame.star, frame.ring[0], angle - half, angle + half))}
+            for key, angle in angles.items()
+        ],
+    }
+
+
+def _entry(method: Method, identity: Identity, description: Description) -> dict[str, Any]:
     """`defaults` is what each mark is where the entry does not state it."""
-    found = list(method.results.benchmarks.values())
     return {
         "text": method.label.text,
-        "color": color.hex,
-        "icon": path_data(marker(index, CENTER, 7)),
+        "label": method.source.get("label"),
+        "plain_label": method.label.text,
+        "panels": [],
+        "color": identity.color.hex,
+        "icon": path_data(marker(identity.shape, CENTER, 7)),
         "defaults": {
             "inner_level": dict(method.listed_levels),
             "outer_level": {key: default._asdict() for key, default in method.defaults.items() if default.origin},
         },
-        "metrics": _values(method, description) if found else {},
+        "benchmarks": _benchmarks(method, description) if method.results.benchmarks else [],
         "fills": [m.label.text for m in description.definition.measures if m.key in method.results.fills],
-        "runs": len(found[0].runs) if len(found) == 1 else 0,
-        "tasks": len(found[0].tasks) if len(found) == 1 else 0,
     }
 
 
-def _values(method: Method, description: Description) -> dict[str, str]:
+def _benchmarks(method: Method, description: Description) -> list[dict[str, Any]]:
     from compass._tables.metrics_tables import scored, values_of  # Loads NumPy.
 
-    return {
-        f"{benchmark}: {name}" if benchmark else name: value
-        for benchmark, row in zip(method.results.benchmarks, scored(method), strict=True)
-        for name, value in values_of(description, row).items()
-    }
+    return [
+        {
+            "name": name,
+            "runs": len(found.runs),
+            "tasks": len(found.tasks),
+            "lower": not found.higher_is_better,
+            "metrics": values_of(description, row),
+        }
+        for (name, found), row in zip(method.results.benchmarks.items(), scored(method), strict=True)
+    ]
 
 
 def catalogue_view(definition: Definition) -> dict[str, Any]:
-    return {"methods": _listings(definition), "source": DEFAULT_SOURCE}
-
-
-def _listings(definition: Definition) -> list[dict[str, Any]]:
+    listings, fault = catalogue.available() if catalogue.applies_to(definition) else ([], None)
     labels = {item.key: item.label.text for item in (*definition.axes, *definition.measures)}
-    return [
+    methods = [
         {
-            "label": listing.label,
+            "key": listing.key,
+            "label": _readable(listing.label),
             "reference": listing.reference if listing.bundled else f"Synced from {listing.source}",
             "set_up": [f"{labels[key]} ({level})" for key, level in listing.inner_level.items() if key in labels],
             "reports": [labels[key] for key, mark in listing.outer_level.items() if key in labels and mark is True],
             "entry": listing.entry,
+            **_grounds(listing),
         }
-        for listing in (catalogue.everything().values() if catalogue.applies_to(definition) else ())
+        for listing in listings
     ]
+    return {"methods": methods, "source": DEFAULT_SOURCE, "faults": problem_views([fault] if fault else [])}
+
+
+def _readable(label: str) -> str:
+    """As the legend prints it. Synced labels are often TeX."""
+    try:
+        return read_label(label, raw_tex=True).text.strip() or label
+    except CompassError:
+        return label
 
 
 def comparison(description: Description, a: int, b: int) -> dict[str, Any]:

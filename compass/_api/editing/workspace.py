@@ -6,14 +6,16 @@ import hashlib
 import json
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
+from compass._api.editing.messages import problem_views
 from compass._base import limits
-from compass._base.errors import Locator, Place, error, show
+from compass._base.errors import CompassError, KeyPath, Locator, Place, error, show
 from compass._base.json_text import json_text
-from compass._base.notices import CompassWarning, collect, repeat
+from compass._base.notices import CompassWarning, collect, repeat, warn
 from compass._base.reading import decode, read_bytes, read_limited, shown
 from compass._base.writing import write_all
 from compass._build.dependencies import stamp
@@ -22,7 +24,7 @@ from compass._description.definition import read_definition
 from compass._description.document import Document, parse_document
 from compass._description.parse import canonical, top_level
 from compass._description.write_description import relative
-from compass._model.definition import DEFAULT
+from compass._model.definition import DEFAULT, Definition
 from compass._model.method import Description
 from compass._model.results import Results
 from compass._results.files import sources
@@ -33,6 +35,13 @@ _CACHED = 64
 
 class ChangedOnDisk(Exception):
     """The file is no longer what the page started from."""
+
+
+class _Sent(Document):
+    """The page's description. Its places have paths, so that a message can lead to its entry."""
+
+    def place(self, path: KeyPath) -> Place:
+        return replace(super().place(path), path=path)
 
 
 def sent_description(stream: IO[bytes]) -> Any:
@@ -50,15 +59,16 @@ class Workspace:
         self._forced = read_definition(definition, raw_tex=raw_tex) if definition else None
         self._saving = threading.Lock()
         self._evaluations: dict[str, tuple[Results, list[CompassWarning]]] = {}
+        self._definitions: dict[str | None, Definition] = {None: self._forced or read_definition()}
         self._patterns: set[str] = set()
-        self._bibs: set[Path | None] = {None}
+        self._bibs: set[Path] = set()
         self._long_numbers: dict[float, int] = {}
         if not self.folder.is_dir():
             raise error("There is no such folder.", "Create it first.", Place(shown(self.folder)))
         self.open()
 
     def open(self) -> None:
-        """Read the file. What it refers to now is all that the page may refer to."""
+        """Read the file. What it refers to, now or at an earlier reading, is all that the page may refer to."""
         content = self._content()
         if self.path and content is not None:
             document = parse_document(decode(content, shown(self.path)), shown(self.path), self.folder)
@@ -72,55 +82,96 @@ class Workspace:
         description = read_inputs([document], definition=self._forced, raw_tex=self.raw_tex)
         self.definition, self.base = description.definition, _digest(content)
         self.data: dict[str, Any] = canonical(document, self.definition)[0]
+        self._definitions[self.data.get("definition")] = self.definition
         self._patterns |= {p for method in description.methods for p in patterns(method.source.get("results", {}))}
-        self._bibs.add(description.options.bib)
+        self._bibs |= _bibs(description)
         self._long_numbers |= {float(n): int(n) for n in re.findall(r"(?<![\d.])-?\d{16,300}(?![\d.])", document.text)}
 
     def state(self) -> dict[str, Any]:
-        """What the page starts from: the file as it is on disk now."""
-        if self.on_disk() != self.base:
-            self.open()
+        """What the page starts from: the file as it is on disk now, or as it last was if it is faulty now."""
+        faults = []
+        try:
+            if self.on_disk() != self.base:
+                self.open()
+        except CompassError as raised:
+            faults = problem_views(raised.problems)
         where = str((self.path or Path()).resolve()).encode(errors="replace")
         return {
             "file": self.path and self.path.name,
             "identity": hashlib.sha256(where).hexdigest(),
             "description": json.loads(json_text(self.data)),  # NaN becomes null, which means the same.
             "base": self.base,
+            "faults": faults,
+            "original": self.is_original,
         }
+
+    @property
+    def is_original(self) -> bool:
+        """Whether the file is as the original tool writes it: nothing but entries, each with every mark spelled out."""
+
+        def is_spelled_out(entry: Mapping[str, Any]) -> bool:
+            return (
+                set(entry) == {"color", "label", "inner_level", "outer_level"}
+                and [type(level) for level in entry["inner_level"].values()] == [int] * len(self.definition.axes)
+                and [type(mark) for mark in entry["outer_level"].values()] == [bool] * len(self.definition.measures)
+            )
+
+        entries = self.data["entries"]
+        return list(self.data) == ["entries"] and bool(entries) and all(map(is_spelled_out, entries))
+
+    def definition_named(self, name: object) -> Definition:
+        """One that the file has named, so that work from before a change on disk can still be saved."""
+        if not isinstance(name, str | None) or name not in self._definitions:
+            raise error("The editor cannot change the definition.", "Change it in the file, and open that again.")
+        return self._definitions[name]
 
     def on_disk(self) -> str:
         return _digest(self._content())
 
     def read(self, data: Any) -> Description:
         """The page's description, checked as the command line would check it."""
-        document = Document(self._exact(data) if self._long_numbers else data, folder=self.folder)
-        if top_level(document, "definition") != self.data.get("definition"):
-            raise error("The editor cannot change the definition.", "Change it in the file, and open that again.")
-        description = read_inputs(
-            [document], definition=self.definition, raw_tex=self.raw_tex, evaluator=self._evaluate
-        )
-        if description.options.bib not in self._bibs:
+        document = _Sent(self._exact(data) if self._long_numbers else data, folder=self.folder)
+        definition = self.definition_named(top_level(document, "definition"))
+        description = read_inputs([document], definition=definition, raw_tex=self.raw_tex, evaluator=self._evaluate)
+        if not _bibs(description) <= self._bibs:
             raise error(
                 "The editor reads no .bib file that the description did not name.", "Add it in the file itself."
             )
         return description
 
-    def read_upload(self, document: Document) -> Description:
-        """Someone's description, which may refer to no file."""
+    def read_upload(self, document: Document, definition: Definition) -> Description:
+        """Someone's description. Results that name files which the opened file did not name are left out."""
         named = top_level(document, "definition")
-        if named not in (None, DEFAULT) and not self.definition.files:
+        if named not in (None, DEFAULT) and not definition.files:
             raise error(
                 f"This file is for the definition {show(named)}.",
                 "Open it with `cleva-compass edit`.",
                 document.place(("definition",)),
             )
-        return read_inputs([document], definition=self.definition, raw_tex=self.raw_tex, evaluator=_without_files)
+
+        def evaluator(
+            results: Mapping[str, Any], _: Path, locate: Locator, wanted: Collection[str] | None = None
+        ) -> Results:
+            if not (foreign := self.foreign_paths(results)):
+                return self._evaluate(results, self.folder, locate, wanted)
+            warn(
+                f"These results are left out, since the editor does not read {show(foreign[0])}. "
+                "Drop the files on the entry.",
+                locate(()),
+            )
+            return Results()
+
+        return read_inputs([document], definition=definition, raw_tex=self.raw_tex, evaluator=evaluator)
+
+    def foreign_paths(self, results: object) -> list[str]:
+        """The paths in `results` that the editor may not read."""
+        return [pattern for pattern in patterns(results) if pattern not in self._patterns]
 
     def save(self, data: Any, base: str) -> None:
         if self.path is None:
             raise error("The editor was started without a file.", "Export the description instead.")
         description = self.read(data)
-        data = canonical(Document(self._exact(data)), self.definition)[0]
+        data = canonical(Document(self._exact(data)), description.definition)[0]
         content = json_text(data).encode()
         if len(content) > limits.DESCRIPTION_BYTES:
             raise error(
@@ -132,7 +183,7 @@ class Workspace:
             # A file whose content has not changed keeps its own layout.
             if (base, json_text(self.data).encode()) != (self.base, content) or not base:
                 write_all({self.path: content}, inputs=description.files)
-                self.data, self.base = data, _digest(content)
+                self.data, self.definition, self.base = data, description.definition, _digest(content)
 
     def _content(self) -> bytes | None:
         return read_bytes(self.path, limits.DESCRIPTION_BYTES) if self.path and self.path.exists() else None
@@ -149,15 +200,19 @@ class Workspace:
             else value
         )
 
-    def _evaluate(self, results: Mapping[str, Any], folder: Path, locate: Locator) -> Results:
+    def _evaluate(
+        self, results: Mapping[str, Any], folder: Path, locate: Locator, wanted: Collection[str] | None = None
+    ) -> Results:
         """Cached, since every click asks again."""
-        if not set(patterns(results)) <= self._patterns:
-            return _without_files(results, folder, locate)
-        key = json.dumps([results, str(locate(())), [(str(path), stamp(path)) for path in sources(results, folder)]])
+        if foreign := self.foreign_paths(results):
+            message = f"The editor does not read {show(foreign[0])}, which the opened file did not name."
+            raise error(message, "Remove the path, and drop the result file on the entry.", locate(("scores",)))
+        stamps = [(str(path), stamp(path)) for path in sources(results, folder)]
+        key = json.dumps([results, str(locate(())), wanted and list(wanted), stamps])
         found = self._evaluations.get(key)
         if found is None:
             with collect() as messages:
-                evaluation = evaluate(results, folder, locate)
+                evaluation = evaluate(results, folder, locate, wanted)
             if len(self._evaluations) >= _CACHED:
                 self._evaluations.clear()
             found = self._evaluations[key] = evaluation, messages
@@ -165,11 +220,9 @@ class Workspace:
         return found[0]
 
 
-def _without_files(results: Mapping[str, Any], folder: Path, locate: Locator) -> Results:
-    if named := patterns(results):
-        message = f"The editor does not read {show(named[0])}, which the opened file did not name."
-        raise error(message, "Remove the path, and drop the result file on the entry.", locate(("scores",)))
-    return evaluate(results, folder, locate)
+def _bibs(description: Description) -> set[Path]:
+    of_outputs = (output.folder / output.keys["bib"] for output in description.outputs if "bib" in output.keys)
+    return {*of_outputs, *filter(None, [description.options.bib])}
 
 
 def _digest(content: bytes | None) -> str:

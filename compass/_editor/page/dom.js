@@ -26,28 +26,39 @@ export function setValue(input, value) {
   if (input.value !== String(value)) input.value = value;
 }
 
-/** Hands the files that are dropped on an element to `receive`. */
-export function acceptFiles(element, receive) {
-  element.addEventListener("dragover", (event) => {
-    event.preventDefault();
-    event.stopPropagation();
-    element.classList.add("dropping");
-  });
-  element.addEventListener("dragleave", () => element.classList.remove("dropping"));
-  element.addEventListener("drop", (event) => {
-    event.preventDefault();
-    event.stopPropagation();
-    element.classList.remove("dropping");
-    if (event.dataTransfer.files.length) receive([...event.dataTransfer.files]);
-  });
+const outlines = new WeakMap();
+
+/** Fills an element anew only if `outline` differs from the last time, which keeps the focus and spares a screen reader. */
+export function showIfChanged(element, outline, children) {
+  if (outlines.get(element) === JSON.stringify(outline)) return;
+  outlines.set(element, JSON.stringify(outline));
+  const controls = () => [...element.querySelectorAll("button, input, select")];
+  const focused = controls().indexOf(document.activeElement);
+  element.replaceChildren(...children());
+  if (focused >= 0) (controls()[focused] ?? controls().at(-1))?.focus();
 }
 
-/** Makes a button open a hidden file input. */
-export function chooseFiles(button, input, receive) {
-  button.addEventListener("click", () => input.click());
-  input.addEventListener("change", () => {
-    const files = [...input.files];
-    input.value = "";
-    if (files.length) receive(files);
-  });
+export const option = (value, label = value) => html("option", { value }, String(label));
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const capitalised = (key) => key[0].toUpperCase() + key.slice(1).replaceAll("_", " ");
+
+export function offerDownload(blob, name) {
+  const link = html("a", { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** Draws the server's SVG into `holder`. Only what differs is replaced, since laying the text out again is slow. */
+export function drawSvg(holder, source, ...overlays) {
+  const picture = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
+  const title = picture.querySelector("title"); // A browser would show it over our own tooltips.
+  picture.setAttribute("aria-label", title.textContent);
+  title.remove();
+  const present = holder.querySelector("svg");
+  if (present?.children.length !== picture.children.length + overlays.length) {
+    picture.append(...overlays);
+    return holder.replaceChildren(picture);
+  }
+  for (const { name, value } of picture.attributes) if (present.getAttribute(name) !== value) present.setAttribute(name, value);
+  [...picture.children].forEach((child, index) => child.isEqualNode(present.children[index]) || present.children[index].replaceWith(child));
 }

@@ -1,90 +1,64 @@
-// Import, export and saving.
+// Import and export.
 
-import { $, acceptFiles, chooseFiles, setText } from "./dom.js";
-import { note, showAnswer } from "./messages.js";
-import { ask, banner, upload } from "./server.js";
-import { addEntries, change, isDirty, markSaved, state, subscribe, text } from "./store.js";
+import { $, html, offerDownload, showIfChanged } from "./dom.js";
+import { addEntries } from "./entries.js";
+import { failure, messagesOf, note, report } from "./messages.js";
+import { requestFor, tabs } from "./outputs.js";
+import { ask, definitionQuery, upload } from "./server.js";
+import { state, subscribe, text } from "./store.js";
 
 const ENDINGS = { current: ".json", original: "-original.json", entry: "-entry.json" };
+const FORMATS = { tex: "LaTeX", pdf: "PDF", svg: "SVG", png: "PNG", md: "Markdown", csv: "CSV" };
 
-async function importFiles(files) {
-  const answer = await upload("import", files);
-  if (!answer.problems) addEntries(answer.entries, answer.figure);
-  showAnswer("action", answer.problems || answer.entries.length ? answer : { notices: [note("There are no entries in what was imported.")] });
+export const stem = () => (state.file ?? "compass").replace(/\.json$/i, "");
+
+export async function importFiles(files) {
+  const answer = await upload("import", files, { query: definitionQuery() });
+  if (!answer.problems) addEntries(answer.entries, answer);
+  report(...messagesOf(answer), ...(answer.entries?.length === 0 ? [note("There are no entries in what was imported.")] : []));
 }
 
-async function exported(format) {
-  const answer = await ask("export", { query: { format, entry: state.selected }, body: text() });
-  showAnswer("action", answer);
+/** Of the compass or the description, unless `tab` is another output. */
+async function exported(format, tab) {
+  const { query, body } = tab ? requestFor(tab) : { body: text() };
+  const answer = await ask("export", { query: { format, entry: state.selected, ...query }, body });
+  report(...messagesOf(answer));
   return answer.problems ? null : new Blob([Uint8Array.from(atob(answer.data), (character) => character.charCodeAt(0))]);
 }
 
-async function download(format) {
-  const blob = await exported(format);
-  if (!blob) return;
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(blob);
-  link.download = (state.file ?? "compass").replace(/\.json$/i, "") + (ENDINGS[format] ?? `.${format}`);
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+export async function download(format, tab) {
+  const blob = await exported(format, tab);
+  const name = tab ? tab.output.file.split("/").pop().replace(/\.\w+$/, "") : stem();
+  if (blob) offerDownload(blob, name + (ENDINGS[format] ?? `.${format}`));
 }
 
 async function copy() {
-  const blob = await exported("tex");
+  const tab = tabs().slice(1).find(({ key }) => key === state.tab);
+  const blob = await exported("tex", tab);
   if (!blob) return;
   try {
     await navigator.clipboard.writeText(await blob.text());
-    showAnswer("action", { notices: [note("Copied. The document needs \\usepackage{tikz}.")] });
+    report(note(tab ? `Copied the ${tab.output.kind}.` : "Copied. The document needs \\usepackage{tikz}."), ...state.outcome);
   } catch {
-    showAnswer("action", { problems: ["The browser does not allow copying. Export the .tex file instead."] });
+    report(failure("The browser does not allow copying. Export the .tex file instead."));
   }
 }
 
-export async function save(base = state.base) {
-  if (!state.file) return download("current");
-  const sent = text();
-  const answer = await ask("save", { query: { base }, body: sent });
-  if (answer.disk !== undefined) {
-    $("overwrite").onclick = () => {
-      $("conflict").close();
-      save(answer.disk);
-    };
-    $("conflict").showModal();
-    return;
-  }
-  showAnswer("action", { problems: answer.problems && ["Nothing was saved.", ...answer.problems] });
-  if (answer.problems) return;
-  markSaved(sent, answer.base);
-  banner("");
-}
-
-async function loadFromDisk() {
-  $("conflict").close();
-  const answer = await ask("state");
-  showAnswer("action", answer);
-  if (answer.problems) return;
-  change(() => (state.description = answer.description));
-  markSaved(text(), answer.base);
-  banner("");
-  if (JSON.stringify(answer.vocabulary) !== JSON.stringify(state.vocabulary)) location.reload();
+function showOtherOutputs() {
+  const others = tabs().slice(1);
+  showIfChanged($("other-exports"), others.map(({ key, title }) => [key, title]), () => others.flatMap(({ key, title, output }) => [
+    html("h2", {}, title),
+    html("div", { class: "row" }, ...state.vocabulary.outputs[output.kind].formats.map((format) =>
+      html("button", { "data-output": key, "data-as": format, "aria-label": `${title} as ${FORMATS[format] ?? format}` }, FORMATS[format] ?? format))),
+  ]));
 }
 
 export function setUpFiles() {
-  chooseFiles($("import"), $("import-files"), importFiles);
-  acceptFiles(document.body, importFiles);
-  for (const button of $("exports").querySelectorAll("button")) {
-    button.addEventListener("click", () => {
-      $("exports").hidePopover();
-      download(button.dataset.format);
-    });
-  }
-  $("copy").addEventListener("click", copy);
-  $("save").addEventListener("click", () => save());
-  $("load").addEventListener("click", loadFromDisk);
-  $("file").textContent = state.file ?? "No file";
-  if (!state.file) $("save").textContent = "Download";
-  subscribe(() => {
-    setText($("saved"), isDirty() ? "Unsaved changes" : state.base ? "Saved" : "");
-    document.title = `${isDirty() ? "• " : ""}${state.file ?? "New compass"} – cleva-compass`;
+  $("exports").addEventListener("click", ({ target: { dataset } }) => {
+    if (!dataset.format && !dataset.as) return;
+    $("exports").hidePopover();
+    download(dataset.format ?? dataset.as, tabs().find(({ key }) => key === dataset.output));
   });
+  $("copy").addEventListener("click", copy);
+  subscribe(showOtherOutputs);
 }

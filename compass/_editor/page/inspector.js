@@ -1,11 +1,14 @@
 // The controls of the selected entry.
 
-import { $, html, setText, setValue } from "./dom.js";
-import { levelOf, levelWords, markOf, marksAreKnown, setLevel, toggleMark, toggleNotApplicable } from "./marks.js";
+import { $, html, option, setText, setValue, showIfChanged } from "./dom.js";
+import { isDoubtful, levelOf, levelWords, listing, markOf, marksAreKnown, setLevel, setMark, toggleMark, toggleNotApplicable } from "./marks.js";
+import { keepId } from "./outputs.js";
 import { change, entry, put, state, subscribe } from "./store.js";
 import { explain } from "./tooltip.js";
 
 const levelLabels = () => ["none", ...state.vocabulary.levels.map((level) => level.label)];
+
+const doubtButton = (label, click) => html("button", { class: "doubt", "aria-label": `${label}: confirm the doubtful mark`, click }, "?");
 
 function axisRow(axis) {
   const { levels, top } = state.vocabulary;
@@ -16,18 +19,50 @@ function axisRow(axis) {
     type: "number", min: 0, max: top, step: "any", "aria-label": axis.label,
     input: (event) => setLevel(axis.key, Number(event.target.value), `${state.selected}:${axis.key}`),
   });
+  const name = html("span", { class: "name" }, html("span", {}, axis.label), doubtButton(axis.label, () => setLevel(axis.key, levelOf(axis.key))));
   const group = levels.length ? { role: "radiogroup", "aria-label": axis.label } : {};
-  return html("div", { class: "axis", ...group }, html("span", {}, axis.label), ...(levels.length ? levelWords().map(radio) : [number()]));
+  return html("div", { class: "axis", ...group }, name, ...(levels.length ? levelWords().map(radio) : [number()]));
 }
 
 function measureRow({ key, label }) {
   return html("div", { class: "measure" },
-    html("label", {}, html("input", { type: "checkbox", role: "switch", change: () => toggleMark(key) }), label),
+    html("label", {}, html("input", { type: "checkbox", role: "switch", change: () => toggleMark(key) }), html("span", {}, label)),
+    doubtButton(label, () => setMark(key, markOf(key).mark)),
     html("span", { class: "badge" }),
     html("button", { class: "quiet", "aria-label": `${label}: not applicable`, click: () => toggleNotApplicable(key) }, "n/a"));
 }
 
+function makeRows() {
+  const { id, axes, measures, levels, top } = state.vocabulary;
+  const headings = levels.length ? levelLabels() : [`0 to ${top}`];
+  const columns = !levels.length ? "80px" : levels.length === 2 ? "30px 60px 70px" : `repeat(${headings.length}, ${170 / headings.length}px)`;
+  $("entry").style.setProperty("--columns", columns);
+  showIfChanged($("axes-head"), id, () => [html("h2", {}, "Set-up"), ...headings.map((heading) => html("span", { title: heading }, heading))]);
+  for (const [list, items, makeRow] of [[$("axes"), axes, axisRow], [$("measures"), measures, measureRow]]) {
+    showIfChanged(list, id, () => items.map((item) => {
+      const row = makeRow(item);
+      explain(row, item);
+      return row;
+    }));
+  }
+}
+
+/** The colours that the venue accepts, and the entry's own. */
+function showColors() {
+  const color = entry().color ?? "";
+  const faint = state.vocabulary.faint[state.description.figure?.venue] ?? [];
+  const names = [...new Set([...Object.keys(state.vocabulary.colors).filter((name) => !faint.includes(name)), color])].filter(Boolean);
+  showIfChanged($("color"), names, () => [option("", "Automatic"), ...names.map((name) => option(name))]);
+  setValue($("color"), color);
+}
+
+function showEvidence(row, key) {
+  row.classList.toggle("evident", Boolean(entry().evidence?.[key] ?? listing()?.evidence[key]));
+  row.querySelector(".doubt").hidden = !isDoubtful(key);
+}
+
 function show(what) {
+  makeRows();
   $("nothing").hidden = Boolean(entry());
   $("entry").hidden = !entry();
   if (!entry()) return;
@@ -38,16 +73,14 @@ function show(what) {
   $("label").placeholder = entry().use ? view?.text ?? "" : "";
   fill($("cite"), [entry().cite ?? []].flat().join(", "));
 
-  const color = entry().color ?? "";
-  const own = $("color").lastChild;
-  own.hidden = !color.startsWith("#");
-  own.value = own.hidden ? "#" : color;
-  setText(own, own.value);
-  setValue($("color"), color);
+  const { model_labelled, not_read } = listing() ?? {};
+  setText($("origin"), model_labelled ? `Model-labelled from the paper. Point at an underlined mark for its evidence.${not_read && ` Not read: ${not_read}`}` : "");
+  showColors();
   fill($("custom"), (view?.color ?? "#000000").toLowerCase());
 
   $("axes").inert = $("measures").inert = !marksAreKnown();
   state.vocabulary.axes.forEach(({ key }, index) => {
+    showEvidence($("axes").children[index], key);
     for (const input of $("axes").children[index].querySelectorAll("input")) {
       if (input.type === "radio") input.checked = input.value === levelOf(key);
       else fill(input, levelOf(key));
@@ -57,25 +90,18 @@ function show(what) {
     const row = $("measures").children[index];
     const { mark, source, stated } = markOf(key);
     row.querySelector("input").checked = mark === true;
-    row.querySelector("button").setAttribute("aria-pressed", mark === "n/a");
+    showEvidence(row, key);
+    row.lastChild.setAttribute("aria-pressed", mark === "n/a");
     row.classList.toggle("automatic", source === "results" && !stated);
     setText(row.querySelector(".badge"), source && stated ? "by hand" : source === "results" ? "results" : "");
   });
 }
 
 export function setUpInspector() {
-  const { axes, measures, levels, top, colors } = state.vocabulary;
-  const headings = levels.length ? levelLabels() : [`0 to ${top}`];
-  const columns = !levels.length ? "80px" : levels.length === 2 ? "30px 60px 70px" : `repeat(${headings.length}, ${170 / headings.length}px)`;
-  $("entry").style.setProperty("--columns", columns);
-  $("axes-head").append(...headings.map((heading) => html("span", { title: heading }, heading)));
-  for (const [list, items, row] of [[$("axes"), axes, axisRow], [$("measures"), measures, measureRow]]) {
-    for (const item of items) explain(list.appendChild(row(item)), item);
-  }
-  $("color").append(html("option", { value: "" }, "Automatic"), ...Object.keys(colors).map((name) => html("option", {}, name)), html("option"));
-
-  const bind = (id, key, read) => $(id).addEventListener("input", () =>
-    change(() => put(entry(), key, read($(id).value)), id === "color" ? null : `${state.selected}:${id}`));
+  const bind = (id, key, read) => $(id).addEventListener("input", () => change(() => {
+    if (key === "label") keepId(entry());
+    put(entry(), key, read($(id).value));
+  }, id === "color" ? null : `${state.selected}:${id}`));
   bind("label", "label", (value) => (value === "" && entry().use ? undefined : value));
   bind("cite", "cite", (value) => value.match(/[^\s,]+/g) ?? undefined);
   bind("color", "color", (value) => value || undefined);

@@ -1,18 +1,22 @@
-// Starts the page, and holds the shortcuts and the heartbeat.
+// Starts the page, and holds the shortcuts.
 
-import { setUpDialogs } from "./dialogs.js";
+import { setUpCatalogue } from "./catalogue.js";
+import { setUpCompare } from "./compare.js";
 import { $ } from "./dom.js";
+import { start } from "./drafts.js";
+import { setUpDropping } from "./dropping.js";
 import { setUpEntries } from "./entries.js";
-import { save, setUpFiles } from "./files.js";
+import { setUpFiles } from "./files.js";
 import { setUpInspector } from "./inspector.js";
-import { note, showAnswer } from "./messages.js";
-import { refresh } from "./preview.js";
+import { note, setUpMessages } from "./messages.js";
+import { setUpOptions } from "./options.js";
+import { refresh, setUpPreview } from "./preview.js";
 import { setUpResults } from "./results.js";
-import { ask, banner } from "./server.js";
-import { announce, canRedo, canUndo, keepDraft, redo, start, state, subscribe, undo } from "./store.js";
+import { save, setUpSaving } from "./saving.js";
+import { ask } from "./server.js";
+import { setUpStage } from "./stage.js";
+import { announce, canRedo, canUndo, redo, state, subscribe, undo } from "./store.js";
 import { hideTooltip } from "./tooltip.js";
-
-const HEARTBEAT = 2000;
 
 function shortcut(event) {
   if (event.key === "Escape") hideTooltip();
@@ -23,30 +27,22 @@ function shortcut(event) {
   action();
 }
 
-async function heartbeat() {
-  const { base } = state;
-  const { disk, stopped } = await ask("ping");
-  if (!stopped && base === state.base) banner(disk === base ? "" : `${state.file} has changed on disk. Save asks which version to keep.`);
-  setTimeout(heartbeat, HEARTBEAT);
-}
-
 const opened = await ask("state");
 if (opened.problems) {
-  showAnswer("action", opened);
+  $("banner").hidden = false;
+  $("banner").textContent = opened.problems.join(" ") || "The editor's server has stopped. Start it again.";
 } else {
-  const restored = start(opened);
-  for (const setUp of [setUpEntries, setUpInspector, setUpResults, setUpFiles, setUpDialogs]) setUp();
+  if (start(opened)) state.outcome = [note("Your unsaved changes are restored. Undo goes back to the file.")];
+  const parts = [setUpPreview, setUpStage, setUpEntries, setUpOptions, setUpInspector, setUpResults, setUpFiles, setUpDropping];
+  for (const setUp of [...parts, setUpSaving, setUpCatalogue, setUpCompare, setUpMessages]) setUp(opened);
+  for (const button of document.querySelectorAll("[data-close]")) button.addEventListener("click", () => button.closest("dialog").close());
   $("undo").addEventListener("click", undo);
   $("redo").addEventListener("click", redo);
-  subscribe((what) => {
+  subscribe(() => {
     $("undo").disabled = !canUndo();
     $("redo").disabled = !canRedo();
-    if (what === "edit" || what === "history") showAnswer("action", {});
   });
   addEventListener("keydown", shortcut);
-  addEventListener("beforeunload", (event) => keepDraft() || event.preventDefault());
   announce("selection");
-  if (restored) showAnswer("action", { notices: [note("Your unsaved changes are restored. Undo goes back to the file.")] });
   refresh();
-  heartbeat();
 }

@@ -1,10 +1,15 @@
-// Reads and sets the marks of the selected entry. A mark is written only where it differs from its default.
+// Reads and sets the marks of the selected entry. A mark is written only where it differs from its default,
+// or where the catalogue has doubts about it.
 
 import { change, entry, putInside, state } from "./store.js";
 
 const defaults = (section) => state.view?.entries[state.selected]?.defaults[section] ?? {};
 /** Not where the entry inherits marks, and a fault elsewhere has kept the server from saying which. */
 export const marksAreKnown = () => Boolean(state.view?.entries[state.selected]) || !(entry().use || entry().results);
+/** What the catalogue's marks for this entry rest on. */
+export const listing = () => state.vocabulary.listings[entry()?.use];
+const hasDoubts = (key) => Boolean(listing()?.doubtful[key]);
+export const isDoubtful = (key) => hasDoubts(key) && (entry().inner_level?.[key] ?? entry().outer_level?.[key]) === undefined;
 export const levelWords = () => ["none", ...state.vocabulary.levels.map((level) => level.key)];
 
 /** A level's word, or a number on a scale. */
@@ -16,7 +21,7 @@ export const levelOf = (key) => spelled(entry().inner_level?.[key] ?? defaults("
 
 export function setLevel(key, level, gesture = null) {
   const fallback = spelled(defaults("inner_level")[key] ?? 0);
-  change(() => putInside(entry(), "inner_level", key, spelled(level) === fallback ? undefined : spelled(level)), gesture);
+  change(() => putInside(entry(), "inner_level", key, spelled(level) === fallback && !hasDoubts(key) ? undefined : spelled(level)), gesture);
 }
 
 export const toggleLevel = (key, level) => setLevel(key, levelOf(key) === spelled(level) ? 0 : level);
@@ -30,7 +35,7 @@ export function markOf(key) {
 }
 
 export function setMark(key, mark) {
-  change(() => putInside(entry(), "outer_level", key, mark === defaultOf(key).mark ? undefined : mark));
+  change(() => putInside(entry(), "outer_level", key, mark === defaultOf(key).mark && !hasDoubts(key) ? undefined : mark));
 }
 
 export const toggleMark = (key) => setMark(key, markOf(key).mark !== true);

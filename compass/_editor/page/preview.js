@@ -1,17 +1,19 @@
-// The picture, which follows every change and is itself a control.
+// The compass, which follows every change and is itself a control.
 
-import { $, svg } from "./dom.js";
+import { $, drawSvg, showIfChanged, svg } from "./dom.js";
+import { addEntries, nameOf } from "./entries.js";
 import { marksAreKnown, toggleLevel, toggleMark, toggleNotApplicable } from "./marks.js";
-import { showAnswer } from "./messages.js";
+import { note, report } from "./messages.js";
 import { ask } from "./server.js";
-import { addEntries, announce, entry, state, subscribe, text } from "./store.js";
+import { announce, entry, select, state, subscribe, text } from "./store.js";
 import { explain } from "./tooltip.js";
 
-const overlay = svg("g", { "aria-hidden": "true" });
-let drawnTargets = "";
+const overlay = svg("g", { "aria-hidden": "true" }); // A group for each compass.
 let shownPanel = 0;
 let busy = false;
 const lastViews = new WeakMap(); // For each entry, what the server said of it, and of which results.
+
+const panelsOf = (index) => state.view?.entries[index]?.panels ?? [];
 
 /** One request at a time; changes made meanwhile go into the next. */
 export async function refresh() {
@@ -22,11 +24,12 @@ export async function refresh() {
   let answer;
   do {
     sent = text();
-    answer = await ask("preview", { body: sent });
+    answer = await ask("preview", { query: { vocabulary: state.vocabulary.id }, body: sent });
   } while (sent !== text() && !answer.stopped);
   busy = false;
   $("paper").classList.toggle("stale", Boolean(answer.problems));
-  showAnswer("preview", answer);
+  state.checked = answer;
+  if (answer.vocabulary) state.vocabulary = answer.vocabulary; // The description has another definition now.
   const { entries } = state.description;
   if (!answer.problems) {
     state.view = answer;
@@ -41,30 +44,34 @@ export async function refresh() {
 }
 
 function draw() {
-  const picture = new DOMParser().parseFromString(state.view.svg, "image/svg+xml").documentElement;
-  const title = picture.querySelector("title"); // A browser would show it over our own tooltips.
-  picture.setAttribute("aria-label", title.textContent);
-  title.remove();
-  const present = $("paper").firstChild;
-  if (present) {
-    // Only what differs is replaced: laying the text out again is slow, and a click may have begun on the overlay.
-    for (const { name, value } of picture.attributes) if (present.getAttribute(name) !== value) present.setAttribute(name, value);
-    [...picture.children].forEach((child, index) => child.isEqualNode(present.children[index]) || present.children[index].replaceWith(child));
-  } else {
-    picture.append(overlay);
-    $("paper").append(picture);
-  }
-  $("paper").classList.toggle("tall", state.view.centers.length > 1);
-  if (drawnTargets !== JSON.stringify(state.view.targets)) {
-    drawnTargets = JSON.stringify(state.view.targets);
-    overlay.replaceChildren(...state.view.targets.map(target));
-  }
+  const { centers, targets, labels } = state.view;
+  drawSvg($("paper"), state.view.svg, overlay);
+  $("paper").classList.toggle("tall", centers.length > 1);
+  showIfChanged(overlay, [state.vocabulary.id, centers.length, targets], () =>
+    centers.map((_, panel) => svg("g", {}, ...labels.map(label), ...targets.map((one) => target(one, panel)))));
+  centers.forEach((center, panel) => overlay.children[panel].setAttribute("transform", `translate(${center})`));
 }
 
-function target({ key, level, area }) {
+function label({ key, area }) {
+  const element = svg("path", { class: "axis-label", d: area, "data-axis": key });
+  explain(element, state.vocabulary.axes.find((item) => item.key === key));
+  return element;
+}
+
+/** Selects an entry that stands on this compass. Says whether it is clear that a click there means that entry. */
+function selectOn(panel) {
+  if (!entry()) addEntries([{ label: "Ours" }]);
+  const standing = [...state.description.entries.keys()].filter((index) => panelsOf(index).includes(panel));
+  if (!standing.length || standing.includes(state.selected) || !state.view.entries[state.selected]) return true;
+  shownPanel = panel;
+  select(standing[0]);
+  if (standing.length > 1) report(note(`${nameOf(standing[0])}, the first entry on this compass, is selected now. Click again to mark it, or select another.`));
+  return standing.length === 1;
+}
+
+function target({ key, level, area }, panel) {
   function click(event) {
-    if (!entry()) addEntries([{ label: "Ours" }]);
-    if (!marksAreKnown()) return;
+    if (!selectOn(panel) || !marksAreKnown()) return;
     if (level !== null) toggleLevel(key, level);
     else if (event.shiftKey) toggleNotApplicable(key);
     else toggleMark(key);
@@ -74,11 +81,17 @@ function target({ key, level, area }) {
   return element;
 }
 
-subscribe((what) => {
-  if (what === "edit" || what === "history") refresh();
-  const panel = state.view?.entries[state.selected]?.panel ?? 0;
-  const center = state.view?.centers[panel];
-  if (center) overlay.setAttribute("transform", `translate(${center})`);
-  if (center && (panel !== shownPanel || what === "selection")) overlay.scrollIntoView({ block: "center" });
-  shownPanel = panel;
-});
+/** Scrolls to the selected entry's compass, but never away from under the pointer. */
+function follow(what) {
+  const panels = panelsOf(state.selected);
+  const panel = panels.includes(shownPanel) ? shownPanel : panels[0];
+  if (overlay.children[panel] && (panel !== shownPanel || (what === "selection" && !$("paper").matches(":hover")))) {
+    const [compass, paper] = [overlay.children[panel], $("paper")].map((element) => element.getBoundingClientRect());
+    $("paper").scrollTop += (compass.top + compass.bottom - paper.top - paper.bottom) / 2;
+  }
+  shownPanel = panel ?? shownPanel;
+}
+
+export function setUpPreview() {
+  subscribe((what) => (what === "edit" || what === "history" ? refresh() : follow(what)));
+}

@@ -1,71 +1,95 @@
-// Result files of the selected entry, and the metrics that they give.
+// The selected entry's runs and metrics for each benchmark, and the messages about every entry's results.
 
-import { $, acceptFiles, chooseFiles, html, setText } from "./dom.js";
-import { note, showAnswer } from "./messages.js";
-import { ask, upload } from "./server.js";
-import { change, entry, state, subscribe } from "./store.js";
+import { $, capitalised, counted, html, option, setText, showIfChanged } from "./dom.js";
+import { addMessages, leadTo, messagesOf, warning } from "./messages.js";
+import { openReading, spelled, valuesOf } from "./reading.js";
+import { changeSources, choose, fetchList, listOf, removeResults, removeSources } from "./runs.js";
+import { entry, state, subscribe } from "./store.js";
 
-// These describe the scores, so they may not hold for other scores.
-const OF_THE_SCORES = ["untrained", "test_sizes", "higher_is_better"];
-const CHOICES = ["rows", "run", "head"];
-// The last files and "Read as…" belong to one entry. `drop` has the results that they gave, and what was there before.
-let last = {};
-const latest = new WeakMap(); // For each entry, its newest upload. An older one may be answered after it.
+const sourceAt = (index) => listOf(entry()).sources[index];
 
-export async function dropResults(files) {
-  const target = entry();
-  if (!target) return;
-  const reading = Object.assign(last, { files }); // Another entry may be selected while the files are read.
-  const own = reading.drop && reading.drop.results === target.results ? reading.drop.own : target.results ?? {};
-  $("read-again").disabled = false;
-  const choices = CHOICES.map((id) => [id, $(id).value]).filter(([, value]) => value);
-  const sent = upload("results", files, Object.fromEntries(choices));
-  latest.set(target, sent);
-  const answer = await sent;
-  if (latest.get(target) !== sent) return;
-  if (answer.problems) return showAnswer("action", answer);
-  const results = { ...own, ...answer.results };
-  const kept = OF_THE_SCORES.filter((key) => key in own && !(key in answer.results));
-  const said = [
-    ...(kept.length ? [{ kind: "warning", text: `Kept from the earlier results: ${kept.join(", ")}. If that does not hold for these scores, press Remove and drop them again.` }] : []),
-    ...(choices.length ? [note(`Read as chosen: ${choices.map((choice) => choice.join(" ")).join(", ")}.`)] : []),
-  ];
-  // What was kept may not fit the new scores; then nothing changes.
-  const trial = await ask("preview", { body: JSON.stringify({ ...state.description, figure: {}, entries: [{ label: "results", results }] }) });
-  if (latest.get(target) !== sent) return;
-  if (trial.problems) return showAnswer("action", { ...trial, notices: said });
-  change(() => Object.assign(target, { results }));
-  reading.drop = { results, own };
-  showAnswer("action", { notices: [...said, ...answer.notices] });
+function runRow({ index, name, choices, runs }) {
+  const said = Object.entries(choices).map(([key, value]) => `${key.replaceAll("_", " ")}: ${spelled(key, value)}`);
+  return html("li", { class: runs ? "run" : "run unused" },
+    html("span", { title: name }, name),
+    html("span", { class: "badge" }, runs === 1 ? "" : runs ? counted(runs, "run") : "not used"),
+    html("button", { class: "quiet", "aria-label": `Read ${name} as…`, click: () => openReading(entry(), sourceAt(index)) }, "Read as…"),
+    html("button", { class: "quiet", "aria-label": `Remove ${name}`, title: "Remove", click: () => removeSources(entry(), [sourceAt(index)]) }, "×"),
+    html("small", {}, said.join("; ")));
+}
+
+function benchmarkPart({ name, rows, found }) {
+  const direction = html("input", {
+    type: "checkbox",
+    change: () => choose(entry(), rows.filter((row) => row.runs).map((row) => sourceAt(row.index)), { higher_is_better: !direction.checked }),
+  });
+  Object.assign(direction, { checked: Boolean(found?.lower), disabled: !rows.some((row) => row.runs) });
+  const size = found?.tasks ? `${counted(found.tasks, "task")}, ${counted(found.runs, "run")}` : "";
+  return html("div", { class: "benchmark", role: "group", "aria-label": name || "Runs" },
+    ...(name ? [html("h3", {}, name)] : []),
+    html("ul", {}, ...rows.map(runRow)),
+    ...(found ? [html("div", { class: "row" }, html("span", {}, size), html("label", { class: "row" }, direction, "Lower is better"))] : []),
+    html("table", {}, ...Object.entries(found?.metrics ?? {}).map(([metric, value]) =>
+      html("tr", {}, html("th", { scope: "row" }, metric.replaceAll("_", " ")), html("td", {}, value)))));
 }
 
 function show() {
-  if (last.entry !== entry()) {
-    last = { entry: entry() };
-    for (const id of CHOICES) $(id).value = "";
-    $("read-again").disabled = true;
-  }
-  const view = entry()?.results && state.view?.entries[state.selected];
-  const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-  const size = view?.tasks ? `${counted(view.tasks, "task")}, ${counted(view.runs, "run")}. ` : "";
-  $("remove-results").hidden = !entry()?.results;
+  if (!entry()) return;
+  fetchList(entry());
+  const { sources = [], reports } = listOf(entry()) ?? {};
+  const view = entry().results && state.view?.entries[state.selected];
+  const rows = sources.map(({ name, choices, benchmark }, index) => ({ index, name, choices, benchmark, runs: reports[index].runs }));
+  const names = new Set([...rows.map((row) => row.benchmark), ...(view?.benchmarks ?? []).map((found) => found.name)]);
+  const parts = [...names].map((name) => ({
+    name, rows: rows.filter((row) => row.benchmark === name), found: view?.benchmarks.find((found) => found.name === name),
+  }));
+  showIfChanged($("metrics"), parts, () => parts.map(benchmarkPart));
+  $("remove-results").hidden = !entry().results && !rows.length;
   setText($("results-summary"), view
-    ? `${size}Fills: ${view.fills.join(", ") || "nothing"}.`
-    : "Drop result files here, one for each run: a score matrix, or the output of Avalanche, FACIL, GEM, Mammoth or PyCIL.");
-  $("metrics").replaceChildren(...Object.entries(view?.metrics ?? {}).map(([name, value]) =>
-    html("tr", {}, html("th", { scope: "row" }, name.replaceAll("_", " ")), html("td", {}, value))));
+    ? `Fills: ${view.fills.join(", ") || "nothing"}.`
+    : "Drop result files or a folder here: score matrices, or what a framework such as Avalanche or PyCIL wrote. Each adds its runs.");
+
+  const all = (state.view?.entries ?? []).flatMap((one) => one?.benchmarks.map((found) => found.name) ?? []);
+  const known = [...new Set([...Object.keys(state.description.benchmarks ?? {}), ...all])].filter(Boolean);
+  showIfChanged($("benchmarks"), known, () => known.map((name) => option(name)));
+}
+
+/** A source's messages, each with the buttons that answer it. */
+function sourceMessages(one, source, { messages, runs, readable }, index) {
+  const answers = (key) => Object.fromEntries(Object.entries(valuesOf(key)).map(([label, value]) =>
+    [`${capitalised(key)}: ${label}`, () => choose(one, [source], { [key]: value })]));
+  const isRival = (other) => other.benchmark === source.benchmark || !other.benchmark || !source.benchmark;
+  const replace = () => changeSources(one, (sources, reports) => sources.filter((other, k) => !(reports[k].runs && isRival(other))));
+  const unused = { ...(readable && { "Replace the other runs": replace }), Remove: () => removeSources(one, [source]) };
+  const isExplained = runs || messages.some(({ kind }) => kind === "error");
+  return [...(isExplained ? [] : [warning(`${source.name} is not used, since it has fewer tasks than the other runs.`)]), ...messages].map((message) => ({
+    ...message,
+    text: message.message === undefined || message.text.startsWith(source.name.replace(/\/$/, "")) ? message.text : `${source.name}: ${message.message}`,
+    actions: { ...answers(message.key), "Read as…": () => openReading(one, source), ...(!runs && unused), ...leadTo(index) },
+  }));
+}
+
+/** What the lists of runs say, and then what the description says beyond that. */
+function messages() {
+  const ofRuns = state.description.entries.map((one, index) => {
+    const { sources = [], reports, messages = [] } = listOf(one) ?? {};
+    const own = sources.flatMap((source, k) => sourceMessages(one, source, reports[k], index));
+    return [...own, ...messages.map((message) => ({ ...message, actions: leadTo(index) }))];
+  });
+  const ofDescription = messagesOf(state.checked).flatMap((message) => {
+    const [section, index] = message.path ?? [];
+    const isRepeat = (others = []) => message.message && others.some((other) => other.message === message.message);
+    if (isRepeat(section === "entries" ? ofRuns[index] : ofRuns.flat())) return [];
+    return { ...message, actions: section === "entries" && index !== undefined ? leadTo(index) : {} };
+  });
+  return [...ofRuns.flat(), ...ofDescription];
 }
 
 export function setUpResults() {
-  acceptFiles($("entry"), dropResults);
-  chooseFiles($("choose-results"), $("result-files"), dropResults);
   $("remove-results").addEventListener("click", () => {
-    change(() => delete entry().results);
+    removeResults(entry());
     $("choose-results").focus();
   });
-  $("read-again").addEventListener("click", () => {
-    $("reading").hidePopover();
-    dropResults(last.files);
-  });
+  addMessages(messages);
   subscribe(show);
 }

@@ -1,39 +1,38 @@
 // Talks to the Python server. The token is part of the page's own address.
 
-import { $, setText } from "./dom.js";
+import { setStatus, state } from "./store.js";
 
-const STOPPED = "The editor's server has stopped. Your work is still on this page: restart it with the same file and --port "
-  + `${location.port}, and open the new address in this tab.`;
-
-export function banner(text) {
-  $("banner").hidden = !text;
-  setText($("banner"), text);
-}
+const UPLOAD_BYTES = 50e6; // The server enforces this too, but may close the connection before it can say so.
 
 /** Resolves to the answer. A failed one has `problems`. */
 export async function ask(action, { query = {}, body } = {}) {
+  let answer = { problems: [], stopped: true };
   try {
     const response = await fetch(`api/${action}?${new URLSearchParams(query)}`, { method: "POST", body });
-    if (response.status !== 403) return await response.json();
+    if (response.status !== 403) answer = await response.json(); // 403: it was started again, with another token.
   } catch {
-    // Reported below, as is a server that was started again with another token.
+    // No answer: the server has stopped.
   }
-  banner(STOPPED);
-  return { problems: [], stopped: true };
+  if (state.description && state.stopped !== Boolean(answer.stopped)) setStatus({ stopped: !state.stopped });
+  return answer;
 }
 
-export async function upload(action, files, query) {
-  const limit = 50e6; // The server enforces this too, but may close the connection before it can say so.
-  if (files.reduce((sum, file) => sum + file.size, 0) > limit) {
-    return { problems: [`The upload is over the limit of ${limit / 1e6} MB. Name the file in the description instead.`] };
-  }
+/** `files` have a `name` and a `blob`. `list` is sent beside them, as JSON. */
+export function upload(action, files, { query, list } = {}) {
+  if (problemOfSize(files)) return { problems: [problemOfSize(files)] };
   const body = new FormData();
-  for (const file of files) {
-    try {
-      body.append("files", new Blob([await file.arrayBuffer()]), file.name);
-    } catch {
-      return { problems: [`${file.name} cannot be read. Choose files, not a folder; choose a changed file again.`] };
-    }
-  }
+  for (const { name, blob } of files) body.append("files", blob, name);
+  if (list) body.append("list", new Blob([JSON.stringify(list)]));
   return ask(action, { query, body });
+}
+
+export const problemOfSize = (files) => files.reduce((sum, { blob }) => sum + blob.size, 0) > UPLOAD_BYTES
+  && `The files are over the limit of ${UPLOAD_BYTES / 1e6} MB. Name them in the description instead.`;
+
+export const definitionQuery = () => ({ definition: state.description.definition ?? "" });
+
+/** Makes tasks run one after another, so that each starts from what the last one left. */
+export function queue() {
+  let last = Promise.resolve();
+  return (task) => (last = last.then(task, task));
 }

@@ -3,18 +3,23 @@
 export const state = {
   description: null,
   selected: 0,
+  tab: "compass", // The output that the stage shows.
   vocabulary: null,
   file: null,
   base: "", // The digest of the file that the description started from.
   saved: "", // The description as it is on disk.
   view: null, // The server's last good preview.
+  checked: {}, // Its last answer about the description, good or not.
+  outcome: [], // The messages of the last action. The next edit ends them.
+  disk: { digest: "", faults: [] }, // The file as it is now, and why it cannot be loaded.
+  stopped: false,
+  shelved: [], // Versions of the user's that "Load the file" replaced.
 };
 
 const past = [];
 const future = [];
 const listeners = [];
 let lastGesture = null;
-let draftKey = "";
 
 export const text = () => JSON.stringify(state.description);
 export const entry = () => state.description.entries[state.selected];
@@ -23,21 +28,38 @@ export const canUndo = () => past.length > 0;
 export const canRedo = () => future.length > 0;
 export const subscribe = (listener) => listeners.push(listener);
 
-/** `what` is "edit", "history", "selection", "view" or "saved". */
+/** `what` is "edit", "history", "selection", "view", "saved" or "status". */
 export function announce(what) {
   state.selected = Math.max(0, Math.min(state.selected, state.description.entries.length - 1));
+  if (what === "edit" || what === "history") state.outcome = [];
   for (const listener of listeners) listener(what);
 }
 
+/** Sets facts that are no part of the description. */
+export function setStatus(facts) {
+  Object.assign(state, facts);
+  announce("status");
+}
+
+/** A deep copy that shares `results`, which are replaced and never changed, and what stands under symbols. */
+export function copy(value) {
+  if (Array.isArray(value)) return value.map(copy);
+  if (value === null || typeof value !== "object") return value;
+  const copied = { ...value };
+  for (const key of Object.keys(value)) if (key !== "results") copied[key] = copy(value[key]);
+  return copied;
+}
+
+const snapshot = () => ({ description: copy(state.description), selected: state.selected });
+
 /** One step of undo. Changes in a row with the same `gesture`, such as typing in one field, make one step. */
 export function change(edit, gesture = null) {
-  const before = { text: text(), selected: state.selected };
+  const [before, step] = [text(), snapshot()];
   edit(state.description);
-  if (text() === before.text) return;
-  if (gesture === null || gesture !== lastGesture) past.push(before);
+  if (text() === before) return announce("status");
+  if (gesture === null || gesture !== lastGesture) past.push(step);
   lastGesture = gesture;
   future.length = 0;
-  keepDraft();
   announce("edit");
 }
 
@@ -45,14 +67,6 @@ export function select(index) {
   state.selected = index;
   lastGesture = null;
   announce("selection");
-}
-
-export function addEntries(entries, figure = {}) {
-  change((description) => {
-    if (!description.entries.length && Object.keys(figure).length) description.figure = { ...figure, ...description.figure };
-    state.selected = description.entries.length;
-    description.entries.push(...structuredClone(entries));
-  });
 }
 
 /** Sets a key, or removes it for `undefined`. */
@@ -69,44 +83,31 @@ export function putInside(object, section, key, value) {
 
 function travel(from, to) {
   if (!from.length) return;
-  to.push({ text: text(), selected: state.selected });
-  const step = from.pop();
-  state.description = JSON.parse(step.text);
-  state.selected = step.selected;
+  to.push(snapshot());
+  Object.assign(state, from.pop());
   lastGesture = null;
-  keepDraft();
   announce("history");
 }
 
 export const undo = () => travel(past, future);
 export const redo = () => travel(future, past);
 
+/** Puts a whole other version in place, as one step of undo. */
+export function replaceDescription(description) {
+  if (JSON.stringify(description) === text()) return;
+  future.splice(0, Infinity, { description, selected: state.selected });
+  redo();
+}
+
 export function markSaved(saved, base) {
-  Object.assign(state, { saved, base });
+  Object.assign(state, { saved, base, disk: { digest: base, faults: [] } });
+  state.shelved = state.shelved.filter((version) => version !== saved);
   lastGesture = null;
-  keepDraft();
   announce("saved");
 }
 
-/** Starts from the server's state, and from this tab's unsaved work if there is any. Says whether there was. */
-export function start({ description, vocabulary, file, base, identity }) {
-  Object.assign(state, { description, vocabulary, file, base, saved: JSON.stringify(description) });
-  draftKey = `cleva-compass:${identity}`;
-  const draft = JSON.parse(sessionStorage.getItem(draftKey));
-  if (!draft || draft.text === state.saved) return false;
-  past.push({ text: state.saved, selected: 0 });
-  // The draft's own base, so that saving asks if the file has changed since.
-  Object.assign(state, { description: JSON.parse(draft.text), base: draft.base, selected: draft.selected });
-  return true;
-}
-
-/** Says whether a reload would lose nothing. */
-export function keepDraft() {
-  try {
-    sessionStorage.removeItem(draftKey);
-    if (isDirty()) sessionStorage.setItem(draftKey, JSON.stringify({ text: text(), base: state.base, selected: state.selected }));
-    return true;
-  } catch {
-    return false;
-  }
+/** Starts from these versions of the description. The last is the present one, and Undo reaches the others. */
+export function startFrom(versions, selected) {
+  past.push(...versions.map((version) => ({ description: JSON.parse(version), selected })));
+  Object.assign(state, past.pop());
 }

@@ -1,12 +1,22 @@
-// Explains an axis or a measure, on hover and on keyboard focus.
+// Explains an axis or a measure, and the selected entry's evidence for it, on hover and on keyboard focus.
 
-import { $, html } from "./dom.js";
-import { state } from "./store.js";
+import { $, capitalised, html } from "./dom.js";
+import { isDoubtful, listing } from "./marks.js";
+import { entry, state } from "./store.js";
 
-function paragraphs(item) {
-  const examples = state.vocabulary.levels.filter((level) => item.examples[level.key]).map((level) =>
-    html("p", {}, html("b", {}, `${level.label[0].toUpperCase()}${level.label.slice(1)}, for example: `), item.examples[level.key]));
-  return [html("p", {}, html("b", {}, `${item.label}. `), item.description), ...examples];
+const GAP = 6;
+const paragraph = (lead, text) => html("p", {}, html("b", {}, lead), text);
+const spelled = (mark) => ({ true: "reported", false: "not reported" })[mark] ?? mark;
+
+function paragraphs({ key, label, description, examples }) {
+  const [own, listed] = [entry()?.evidence?.[key], listing()?.evidence[key]];
+  return [
+    paragraph(`${label}. `, description),
+    ...state.vocabulary.levels.filter((level) => examples[level.key]).map((level) => paragraph(`${capitalised(level.label)}, for example: `, examples[level.key])),
+    own && paragraph("This entry's evidence: ", own),
+    listed && paragraph("The catalogue's evidence: ", listed),
+    isDoubtful(key) && paragraph("Doubtful: ", `two readings of the paper found ${listing().doubtful[key].map(spelled).join(" and ")}. Set the mark, or press “?” to confirm it.`),
+  ].filter(Boolean);
 }
 
 export function hideTooltip() {
@@ -14,25 +24,28 @@ export function hideTooltip() {
   document.querySelector('[aria-describedby="tooltip"]')?.removeAttribute("aria-describedby");
 }
 
+/** Inside the window, and where there is room, over neither the control nor the picture. */
+function place(tooltip, beside) {
+  const { offsetWidth: width, offsetHeight: height } = tooltip;
+  let [left, top] = [beside.left, beside.bottom + GAP + height < innerHeight ? beside.bottom + GAP : beside.top - GAP - height];
+  if (beside.right + GAP + width < innerWidth) [left, top] = [beside.right + GAP, beside.top];
+  else if (beside.left - GAP - width > $("inspector").getBoundingClientRect().left) [left, top] = [beside.left - GAP - width, beside.top];
+  tooltip.style.left = `${Math.max(GAP, Math.min(left, innerWidth - width - GAP))}px`;
+  tooltip.style.top = `${Math.max(GAP, Math.min(top, innerHeight - height - GAP))}px`;
+}
+
 export function explain(element, item) {
+  const isPicture = element instanceof SVGElement;
   function show(event) {
     hideTooltip();
-    const tooltip = $("tooltip");
-    tooltip.replaceChildren(...paragraphs(item));
-    tooltip.hidden = false;
+    $("tooltip").replaceChildren(...paragraphs(item));
+    $("tooltip").hidden = false;
     if (event.type === "focusin") event.target.setAttribute("aria-describedby", "tooltip");
-    // Over the inspector's other column, or the corner of it: never over the control or the preview.
-    const row = element.getBoundingClientRect();
-    const panel = $("inspector").getBoundingClientRect();
-    const inside = row.left >= panel.left;
-    const atRight = inside && row.left < panel.left + panel.width / 3;
-    tooltip.style.width = atRight ? `${panel.right - row.right - 14}px` : "";
-    tooltip.style.left = `${atRight ? row.right + 6 : inside ? row.left - tooltip.offsetWidth - 6 : panel.left + 8}px`;
-    tooltip.style.top = `${Math.max(8, Math.min(inside ? row.top : innerHeight, innerHeight - tooltip.offsetHeight - 8))}px`;
+    place($("tooltip"), (isPicture ? $("paper") : element).getBoundingClientRect());
   }
   element.addEventListener("mouseenter", show);
   element.addEventListener("mouseleave", hideTooltip);
-  if (element instanceof SVGElement) return; // A focus listener would make each part of the picture a tab stop.
+  if (isPicture) return; // A focus listener would make each part of the picture a tab stop.
   element.addEventListener("focusin", show);
   element.addEventListener("focusout", hideTooltip);
 }

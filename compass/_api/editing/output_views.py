@@ -1,0 +1,105 @@
+"""The previews of the outputs beside the compass, as JSON."""
+
+from __future__ import annotations
+
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING, Any
+
+from compass._api.editing.messages import problem_views
+from compass._base.errors import CompassError
+from compass._build.outputs import output_bytes, with_readable_citations
+from compass._model.label import Label
+from compass._model.method import Description
+from compass._model.outputs import KINDS, Output
+
+if TYPE_CHECKING:
+    from compass._tables.table import Column, PrintedCell, Table
+
+Runs = list[dict[str, Any]]
+"""Pieces of text, each with the HTML tags of its style."""
+
+
+def output_view(description: Description, output: Output) -> dict[str, Any]:
+    """A table, a picture, or else the text of the file."""
+    if output.kind == "table":
+        return _table_view(description, output)
+    if ".svg" in KINDS[output.kind].suffixes:
+        return {"svg": output_bytes(description, output, ".svg").decode()}
+    suffix = ".md" if ".md" in KINDS[output.kind].suffixes else None
+    return {"text": output_bytes(description, output, suffix).decode()}
+
+
+def _table_view(description: Description, output: Output) -> dict[str, Any]:
+    """The columns are listed even where the table has a fault, since choosing others may mend it."""
+    from compass._tables.paper_table import columns_with_values, content, paper_table  # Loads NumPy.
+
+    view: dict[str, Any] = {"available": columns_with_values(description)}
+    try:
+        view["columns"] = [wish.key for wish in content(description, output).wishes]
+        output_bytes(description, output)  # For its warnings, such as that the table is too wide.
+        view["table"] = _table(with_readable_citations(paper_table(description, output), description.options.bib))
+    except CompassError as raised:
+        view["problems"] = [problem["text"] for problem in problem_views(raised.problems)]
+    return view
+
+
+def _table(table: Table) -> dict[str, Any]:
+    def heading(runs: Runs, span: int = 1, *, is_group: bool = False) -> dict[str, Any]:
+        return {"runs": runs, "span": span, "is_group": is_group}
+
+    head = [
+        [heading([])]
+        + [
+            heading(_runs(group.label) if group else [], len(list(same)), is_group=group is not None)
+            for group, same in groupby(level)
+        ]
+        for level in zip(*(column.groups for column in table.columns), strict=True)
+    ]
+    head.append([heading([_run(table.corner)]), *(heading(_heading(column)) for column in table.columns)])
+    rows = [
+        [_runs(label), *map(_cell, cells)]
+        for label, *cells in zip(table.labels, *(column.printed for column in table.columns), strict=True)
+    ]
+    return {
+        "head": head,
+        "groups": [rows[start:end] for start, end in pairwise((0, *table.rules, len(rows)))],
+        "note": [run for sentence in table.note for run in (*_runs(sentence), _run(" "))],
+    }
+
+
+def _heading(column: Column) -> Runs:
+    unit = f" ({column.unit})" if column.unit else ""
+    arrow = {"higher": " ↑", "lower": " ↓"}.get(column.better or "", "")
+    return [*_runs(column.label or Label.plain(column.heading)), _run(unit + arrow)]
+
+
+def _cell(cell: PrintedCell | None) -> Runs:
+    if cell is None:
+        return [_run("–")]
+    number = cell.number + (f" to {cell.upper}" if cell.upper else "")
+    runs = [
+        _run(number, *{1: ["b"], 2: ["u"]}.get(cell.rank, [])),
+        _run(cell.std and f" ± {cell.std}", "small"),
+        _run(cell.text and f" {cell.text}"),
+        _run(cell.sign.text if cell.sign else "", "sup"),
+    ]
+    return [run for run in runs if run["text"]]
+
+
+def _runs(label: Label) -> Runs:
+    runs = []
+    for span in label.runs:
+        style = span.style
+        tags = {
+            "b": style.bold,
+            "i": style.italic,
+            "code": style.mono,
+            "sup": style.script > 0,
+            "sub": style.script < 0,
+        }
+        runs.append(_run(span.text, *(tag for tag, is_set in tags.items() if is_set)))
+    return runs
+
+
+def _run(text: str, *tags: str) -> dict[str, Any]:
+    return {"text": text, "tags": tags}

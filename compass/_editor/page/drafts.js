@@ -1,0 +1,28 @@
+// Keeps unsaved work through a reload, and asks before the tab is closed on it.
+
+import { isDirty, startFrom, state, subscribe, text } from "./store.js";
+
+/** Starts from the server's state, and from this tab's unsaved work if there is any. Says whether there was. */
+export function start({ description, vocabulary, file, base, identity, faults }) {
+  const key = `cleva-compass:${identity}`;
+  const draft = JSON.parse(sessionStorage.getItem(key)) ?? {};
+  const saved = JSON.stringify(description);
+  const isRestored = Boolean(draft.text) && draft.text !== saved;
+  const shelved = (draft.shelved ?? []).filter((version) => version !== saved);
+  // A draft keeps its own base, so that saving asks if the file has changed since.
+  Object.assign(state, { vocabulary, file, saved, shelved, base: isRestored ? draft.base : base, disk: { digest: base, faults } });
+  startFrom([...shelved, saved, ...(isRestored ? [draft.text] : [])], draft.selected ?? 0);
+
+  function keep() {
+    const { base, selected, shelved } = state;
+    sessionStorage.removeItem(key); // An older draft must not come back where this one does not fit.
+    try {
+      sessionStorage.setItem(key, JSON.stringify({ text: isDirty() ? text() : undefined, base, selected, shelved }));
+    } catch {
+      // The storage is full. The browser still asks before a reload.
+    }
+  }
+  subscribe((what) => what === "view" || keep());
+  addEventListener("beforeunload", (event) => (isDirty() || state.shelved.length) && event.preventDefault());
+  return isRestored;
+}

@@ -1,0 +1,127 @@
+// The description's `outputs`: which there are, and which entries they name.
+
+import { capitalised } from "./dom.js";
+import { change, put, state } from "./store.js";
+
+const ALWAYS_OFFERED = ["compass", "table", "curves"];
+const LISTS_OF_IDS = ["entries", "repeat"];
+
+const declared = () => state.description.outputs ?? [];
+
+function fresh(kind) {
+  const isTaken = (file) => declared().some((output) => output.file.toLowerCase() === file);
+  let file = `${kind}.tex`;
+  for (let number = 2; isTaken(file); number++) file = `${kind}${number}.tex`;
+  return { kind, file };
+}
+
+/** One for each output, the compass first. One that is not declared yet has the `index` -1. */
+export function tabs() {
+  const kinds = new Set([...ALWAYS_OFFERED, ...declared().map((output) => output.kind)]);
+  return [...kinds].flatMap((kind) => {
+    const own = declared().filter((output) => output.kind === kind);
+    return (own.length ? own : [fresh(kind)]).map((output, number) => ({
+      key: number ? `${kind}${number + 1}` : kind,
+      title: capitalised(kind) + (number ? ` ${number + 1}` : ""),
+      index: declared().indexOf(output),
+      output,
+    }));
+  });
+}
+
+export const currentTab = () => tabs().find(({ key }) => key === state.tab) ?? tabs()[0];
+
+/** What to send for a tab. An output that is not declared is shown as it would be if it were. */
+export function requestFor({ index, output }) {
+  const outputs = index < 0 ? [...declared(), output] : declared();
+  return { query: { output: outputs.indexOf(output) }, body: JSON.stringify({ ...state.description, outputs }) };
+}
+
+/** Changes the output that the stage shows, and declares it if need be. */
+export function changeOutput(edit, gesture = null) {
+  change((description) => {
+    const [compass, tab] = [tabs()[0], currentTab()];
+    // `build` writes only what is declared, so the compass comes with the first other output.
+    if (!declared().length && tab.key !== compass.key) description.outputs = [compass.output];
+    if (tab.index < 0) (description.outputs ??= []).push(tab.output);
+    edit(tab.output);
+  }, gesture);
+}
+
+export const removeOutput = () => change((description) => {
+  description.outputs.splice(currentTab().index, 1);
+  if (!description.outputs.length) delete description.outputs;
+});
+
+const idOf = (entry) => entry.id ?? entry.use ?? entry.label;
+
+/** An output may also give a label in TeX as it reads, which the server knows. */
+const namesOf = (entry) => (entry.id ?? entry.use
+  ? [idOf(entry)]
+  : [state.view?.entries.find((view) => view?.label === entry.label)?.plain_label ?? entry.label, entry.label]);
+const lists = (output) => LISTS_OF_IDS.flatMap((key) => output[key]?.flat() ?? []);
+const nameIn = (list, entry) => list.find((name) => namesOf(entry).includes(name));
+const isShared = (entry) => state.description.entries.some((other) => other !== entry && idOf(other) === idOf(entry));
+
+/** Before a label changes: the outputs, and the paper's number macros, must still find the entry. */
+export function keepId(entry) {
+  const name = nameIn(declared().flatMap(lists), entry) ?? (declared().some(({ kind }) => kind === "numbers") && namesOf(entry)[0]);
+  if (name && !entry.use) entry.id ??= name;
+}
+
+function makeIdUnique(entry) {
+  const stem = idOf(entry).trim() || "entry";
+  for (let number = 2; isShared(entry) || !idOf(entry); number++) entry.id = `${stem}-${number}`;
+}
+
+/** For an entry that was just added: it gets an id of its own where ids count, and a place on the compass. */
+export function welcome(entry) {
+  if (declared().length || entry.id) makeIdUnique(entry);
+  tabs()[0].output.entries?.push(idOf(entry));
+}
+
+/** Takes an entry out of a list that may have groups. Undefined if nothing is left. */
+function without(list, entry) {
+  const left = list.map((item) => (Array.isArray(item) ? without(item, entry) : item)).filter((item) => item && !namesOf(entry).includes(item));
+  return left.length ? left : undefined;
+}
+
+/** For an entry that is about to be deleted. */
+export function forget(entry) {
+  for (const output of isShared(entry) ? [] : declared()) {
+    for (const key of LISTS_OF_IDS) if (output[key]) put(output, key, without(output[key], entry));
+  }
+}
+
+/** After two entries have changed places: the outputs that list both follow. */
+export function swap(a, b) {
+  for (const output of declared()) {
+    const [i, j] = [a, b].map((entry) => output.entries?.findIndex((name) => namesOf(entry).includes(name)));
+    if (i >= 0 && j >= 0) [output.entries[i], output.entries[j]] = [output.entries[j], output.entries[i]];
+  }
+}
+
+export const canShow = (output, entry) => ["compass", "marks"].includes(output.kind) || Boolean(entry.results);
+
+export function isShown(output, entry) {
+  if (output.entries) return nameIn(lists(output), entry) !== undefined;
+  const view = state.view?.entries[state.description.entries.indexOf(entry)];
+  // A declared compass leaves out a bound or a quoted row that has no marks.
+  return canShow(output, entry) && !(output.kind === "compass" && declared().some(({ kind }) => kind === "compass") && view && !view.drawn_by_default);
+}
+
+export const setShown = (entry, shown) => changeOutput((output) => {
+  const { entries } = state.description;
+  entries.toReversed().forEach(makeIdUnique);
+  const all = entries.map(idOf);
+  const byDefault = entries.filter((one) => isShown({ ...output, entries: undefined }, one)).map(idOf);
+  const listed = [...(output.entries ?? byDefault)];
+  if (shown) {
+    const next = listed.findIndex((item) => all.indexOf(item) > all.indexOf(idOf(entry)));
+    listed.splice(next < 0 ? listed.length : next, 0, idOf(entry));
+  } else if (output.repeat) {
+    put(output, "repeat", without(output.repeat, entry));
+  }
+  const left = shown ? listed : without(listed, entry);
+  put(output, "entries", JSON.stringify(left) === JSON.stringify(byDefault) ? undefined : left);
+});

@@ -1,0 +1,67 @@
+// The dialog "Read as…". Its fields are made from the schemas of the keys, which the server lists.
+
+import { $, capitalised, html, option } from "./dom.js";
+import { choose, listOf } from "./runs.js";
+import { state } from "./store.js";
+
+const NOTES = {
+  dropped: "An empty field leaves the choice to recognition.",
+  named: "These choices are stored beside the paths.",
+  stored: "The description holds only this run's numbers. For another head or run of its file, drop the file again.",
+};
+
+/** The values of a key that has few, by their labels. */
+export function valuesOf(key) {
+  const schema = state.vocabulary.choices[key] ?? {};
+  return schema.type === "boolean" ? { yes: true, no: false } : Object.fromEntries((schema.enum ?? []).map((value) => [value, value]));
+}
+
+/** A choice as it is typed. */
+export function spelled(key, value) {
+  if (value === undefined) return "";
+  const label = Object.entries(valuesOf(key)).find(([, known]) => known === value)?.[0];
+  if (Array.isArray(value) && !value.some((item) => String(item).includes(","))) return value.join(", ");
+  return label ?? (typeof value === "object" ? JSON.stringify(value) : String(value));
+}
+
+function parsed(key, typed) {
+  const { type } = state.vocabulary.choices[key];
+  if (typed === "") return undefined;
+  if (type === "array" && !typed.startsWith("[")) return typed.split(",").map((item) => item.trim());
+  if (type === "string") return typed;
+  try {
+    return valuesOf(key)[typed] ?? JSON.parse(typed);
+  } catch {
+    return typed; // The server says what it should have been.
+  }
+}
+
+function field(key, value) {
+  const { description, type } = state.vocabulary.choices[key];
+  const [id, labels] = [`choice-${key}`, Object.keys(valuesOf(key))];
+  const control = labels.length
+    ? html("select", { id, name: key }, option("", "recognised"), ...labels.map((label) => option(label)))
+    : html("input", { id, name: key, spellcheck: "false", placeholder: { array: "a, b, c", object: '{"key": "value"}' }[type] ?? "" });
+  control.value = spelled(key, value);
+  return [html("label", { for: id }, capitalised(key)), control, html("small", {}, description)];
+}
+
+export function openReading(entry, source) {
+  const { sources } = listOf(entry);
+  const keys = Object.keys(state.vocabulary.choices).filter((key) => key !== "file" || source.files[0]?.name.includes("/"));
+  $("reading-title").textContent = `Read ${source.name} as…`;
+  $("reading-note").textContent = NOTES[source.kind];
+  $("choices").replaceChildren(...keys.flatMap((key) => field(key, source.choices[key])));
+  Object.assign($("own-benchmark"), { value: source.benchmark, disabled: source.kind === "named" });
+  $("for-all").checked = false;
+  $("for-all").parentNode.hidden = sources.length < 2;
+  $("reading").querySelector("form").onsubmit = (event) => {
+    event.preventDefault();
+    $("reading").close();
+    const typed = keys.map((key) => [key, $(`choice-${key}`).value.trim()]).filter(([key, value]) => value !== spelled(key, source.choices[key]));
+    const benchmark = $("own-benchmark").value.trim();
+    choose(entry, $("for-all").checked ? sources : [source], Object.fromEntries(typed.map(([key, value]) => [key, parsed(key, value)])),
+      benchmark === source.benchmark ? undefined : benchmark);
+  };
+  $("reading").showModal();
+}

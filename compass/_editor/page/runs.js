@@ -1,0 +1,75 @@
+// Each entry's list of runs. The server makes the entry's `results` from that list, so nothing outlives its file.
+//
+// A list has `sources`, the server's `reports` on them, `messages` about them all, and `base`: the `results` that the
+// entry had before the list was first changed. A source is a dropped file or folder, a stored run, or the named paths.
+
+import { messagesOf, report, warning } from "./messages.js";
+import { queue, upload } from "./server.js";
+import { announce, change, put, state } from "./store.js";
+
+// Under a symbol, a list follows its entry through Undo and Duplicate, and is never saved.
+const LIST = Symbol("runs");
+const EMPTY = { base: {}, sources: [], reports: [], messages: [] };
+const unchanged = new WeakMap(); // For `results` that came with the description: their list, once the server has made it.
+const inTurn = queue();
+
+/** Undefined until `fetchList` has asked for it. */
+export const listOf = (entry) => entry[LIST] ?? (entry.results ? unchanged.get(entry.results) : EMPTY);
+
+function send(entry, base, sources) {
+  const { definition, benchmarks = {} } = state.description;
+  const declared = Object.keys(benchmarks);
+  const list = {
+    label: entry.label ?? entry.use,
+    definition,
+    results: base,
+    benchmarks: declared.length ? [...declared, ...(sources ?? []).map(({ benchmark }) => benchmark)].filter(Boolean) : [],
+    sources: sources?.map((source) => ({ ...source, files: source.files.map(({ name }) => name) })),
+  };
+  return upload("runs", sources?.flatMap(({ files }) => files) ?? [], { list });
+}
+
+async function known(entry) {
+  const base = entry.results;
+  if (!listOf(entry)) {
+    const answer = await send(entry, base);
+    const { sources = [], reports = [] } = answer;
+    unchanged.set(base, { base, sources, reports, messages: answer.problems ? messagesOf(answer) : [] });
+    announce("status");
+  }
+  return listOf(entry);
+}
+
+export const fetchList = (entry) => listOf(entry) || inTurn(() => known(entry));
+
+/** `edit` gives the new sources from the present ones. */
+export const changeSources = (entry, edit) => inTurn(async () => {
+  const list = await known(entry);
+  const sources = edit(list.sources, list.reports);
+  const answer = await send(entry, list.base, sources);
+  if (answer.problems) return report(...messagesOf(answer));
+  if (!state.description.entries.includes(entry)) return report(warning("The entry changed while its files were read, so its runs stay as they were."));
+  state.outcome = [];
+  change(({ benchmarks }) => {
+    put(entry, "results", Object.keys(answer.results).length ? answer.results : undefined);
+    entry[LIST] = { base: list.base, sources, reports: answer.reports, messages: answer.messages };
+    for (const name of Object.keys(answer.results.benchmarks ?? {})) if (benchmarks) benchmarks[name] ??= name;
+  });
+});
+
+export const addRuns = (entry, dropped, benchmark) =>
+  changeSources(entry, (sources) => [...sources, ...dropped.map((source) => ({ kind: "dropped", benchmark, choices: {}, ...source }))]);
+
+export const removeSources = (entry, removed) => changeSources(entry, (sources) => sources.filter((source) => !removed.includes(source)));
+
+/** Sets choices, and perhaps the benchmark, of the sources `chosen`. An undefined choice is removed. */
+export const choose = (entry, chosen, choices, benchmark) => changeSources(entry, (sources) => sources.map((source) => {
+  if (!chosen.includes(source)) return source;
+  const all = Object.entries({ ...source.choices, ...choices }).filter(([, value]) => value !== undefined);
+  return { ...source, choices: Object.fromEntries(all), benchmark: source.kind === "named" ? source.benchmark : benchmark ?? source.benchmark };
+}));
+
+export const removeResults = (entry) => inTurn(() => change(() => {
+  delete entry.results;
+  delete entry[LIST];
+}));

@@ -1,0 +1,101 @@
+// Saving, and what happens when the file changes on disk or the server stops. The user's version can always be had.
+
+import { $, offerDownload, setText } from "./dom.js";
+import { download, stem } from "./files.js";
+import { addBanner, addMessages, failure, messagesOf, note, report, warning } from "./messages.js";
+import { ask, queue } from "./server.js";
+import { isDirty, markSaved, replaceDescription, setStatus, state, subscribe, text } from "./store.js";
+
+const HEARTBEAT = 2000;
+const inTurn = queue(); // A save must know the digest that the one before it left.
+const original = { was: false, is: false }; // Whether the file has the original tool's format.
+
+/** Needs no server, and no description that is free of faults. */
+const downloadVersion = (version) => offerDownload(new Blob([`${JSON.stringify(JSON.parse(version), null, 2)}\n`]), `${stem()}-unsaved.json`);
+
+/** `overwritten` is the digest of a file that the user has agreed to replace. */
+export const save = (overwritten) => inTurn(async () => {
+  if (!state.file) return download("current");
+  const sent = text();
+  const answer = await ask("save", { query: { base: overwritten ?? state.base }, body: sent });
+  if (answer.disk !== undefined) {
+    $("overwrite").onclick = () => {
+      $("conflict").close();
+      save(answer.disk);
+    };
+    return $("conflict").showModal();
+  }
+  if (answer.problems) return report({ ...failure("Nothing was saved."), actions: { "Download my version": () => downloadVersion(sent) } }, ...messagesOf(answer));
+  original.is = answer.original;
+  state.outcome = [];
+  markSaved(sent, answer.base);
+});
+
+const load = () => inTurn(async () => {
+  $("conflict").close();
+  const answer = await ask("state");
+  if (answer.problems) return report(...messagesOf(answer));
+  if (answer.faults.length) return setStatus({ disk: { ...state.disk, faults: answer.faults } });
+  // Also where it was saved: the file no longer holds it.
+  state.shelved = [...new Set([...state.shelved, text()])];
+  original.was = original.is = answer.original;
+  replaceDescription(answer.description);
+  markSaved(text(), answer.base);
+});
+
+async function heartbeat() {
+  await inTurn(async () => {
+    const { disk = state.disk.digest } = await ask("ping");
+    if (disk === state.disk.digest) return;
+    const faults = state.disk.faults.length ? (await ask("state")).faults ?? [] : [];
+    setStatus({ disk: { digest: disk, faults } });
+  });
+  setTimeout(heartbeat, HEARTBEAT);
+}
+
+function banner() {
+  const mine = { "Download my version": () => downloadVersion(text()) };
+  const found = [];
+  if (state.stopped) {
+    found.push(warning("The editor's server has stopped. Your work is still on this page: restart it with the same file and "
+      + `--port ${location.port}, and open the new address in this tab.`, mine));
+  } else if (state.disk.faults.length) {
+    found.push(warning(`${state.file} has changed on disk, and has faults. The page keeps its own version. Save asks before it replaces the file.`, mine));
+  } else if (state.disk.digest !== state.base) {
+    found.push(warning(`${state.file} has changed on disk. Save asks which version to keep.`, { "Load it": load, ...mine }));
+  }
+  for (const version of state.shelved.filter((one) => one !== text())) {
+    found.push(note("Your version from before the file was loaded is kept.", {
+      "Restore it": () => replaceDescription(JSON.parse(version)),
+      "Download it": () => downloadVersion(version),
+      "Discard it": () => setStatus({ shelved: state.shelved.filter((one) => one !== version) }),
+    }));
+  }
+  return found;
+}
+
+function messages() {
+  const actions = { "Export the original format": () => download("original") };
+  const format = original.is
+    ? warning(`${state.file} is in the original tool's format. Saving a change writes the current format, which that tool may not read.`, actions)
+    : note(`${state.file} was saved in the current format, and is no longer in the original tool's.`, actions);
+  return [...state.disk.faults, ...(original.was ? [format] : [])];
+}
+
+export function setUpSaving(opened) {
+  original.was = original.is = opened.original;
+  $("save").addEventListener("click", () => save());
+  $("load").addEventListener("click", load);
+  $("download-mine").addEventListener("click", () => downloadVersion(text()));
+  $("file").textContent = state.file ?? "No file";
+  if (!state.file) $("save").textContent = "Download";
+  addBanner(banner);
+  addMessages(messages);
+  subscribe((what) => {
+    if (what === "view") return;
+    const isUnsaved = isDirty();
+    setText($("saved"), isUnsaved ? "Unsaved changes" : state.base && state.base === state.disk.digest && !state.disk.faults.length ? "Saved" : "");
+    document.title = `${isUnsaved ? "• " : ""}${state.file ?? "New compass"} – cleva-compass`;
+  });
+  heartbeat();
+}

@@ -1,0 +1,1 @@
+from tests.helpers.editor import browser, edit, page, serve  # noqa: F401 (fixtures)

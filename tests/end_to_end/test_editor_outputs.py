@@ -1,0 +1,116 @@
+"""The table and the curves in the editor, and the evidence for marks."""
+
+import json
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.helpers import ROOT, cli, describe, read
+from tests.helpers.editor import downloaded, press, saved, settled
+
+pytestmark = pytest.mark.filterwarnings("ignore::compass.CompassWarning")
+
+
+def method(label, last, **keys):
+    """Its average performance is the mean of `last` and 0.9, and it forgets 0.8 less `last`."""
+    return {"label": label, "results": {"scores": [[0.8], [last, 0.9]]}, **keys}
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def test_the_table_and_the_curves_are_previewed_stored_and_exported(page, edit):
+    edit(describe(method("A<i>", 0.5), method("B", 0.7), "C"))
+    open_tab(page, "Table")
+    expect(page.locator("#sheet")).to_contain_text("0.700")
+    expect(page.locator("#saved")).to_have_text("Saved")  # Looking declares nothing.
+    page.get_by_label("Percent").check()
+    page.get_by_label("Best values").select_option("bold")
+    page.get_by_label("Backward transfer", exact=True).first.uncheck()
+    expect(page.locator("#sheet tbody :is(th, td)")).to_have_text(["A<i>", "70.0", "30.0", "B", "80.0", "10.0"])
+    expect(page.locator("#sheet b")).to_have_text(["80.0", "10.0"])
+    expect(page.get_by_label("C in the table")).to_be_disabled()
+    # The ring follows what is printed.
+    expect(page.locator(".automatic label")).to_have_text(["Forgetting"])
+
+    open_tab(page, "Curves")
+    page.get_by_label("Score's name").fill("Accuracy")
+    page.get_by_label("A<i> in the curves").uncheck()
+    expect(page.locator("#sheet svg")).to_contain_text("Accuracy")
+    expect(page.locator("#sheet svg")).not_to_contain_text("A<i>")
+    open_tab(page, "Compass")
+    page.get_by_label("B on the compass").uncheck()
+    expect(page.locator("#paper text", has_text="C").last).to_be_visible()
+    table = {"percent": True, "best": "bold", "columns": ["average_performance", "forgetting"]}
+    assert saved(page)["outputs"] == [
+        {"kind": "compass", "file": "compass.tex", "entries": ["A<i>", "C"]},
+        {"kind": "table", "file": "table.tex", **table},
+        {"kind": "curves", "file": "curves.tex", "label": "Accuracy", "entries": ["B"]},
+    ]
+    assert [path.name for path in Path().iterdir()] == ["c.json"]
+    cli("build", "c.json")
+    for button, name in (("TikZ (.tex)", "compass"), ("Table as LaTeX", "table"), ("Curves as LaTeX", "curves")):
+        press(page, "Export…")
+        assert downloaded(page, button) == Path(f"{name}.tex").read_bytes()
+
+
+def test_outputs_follow_their_entries_and_saving_keeps_every_key(page, edit):
+    quoted = {"benchmarks": {"a": {"average_performance": 0.4}}, "taken_from": "key", "unit": "fraction"}
+    entries = [
+        method("Ours", 0.5, shape="star", evidence={"online": "Sec. 3: one pass"}),
+        method("Other", 0.6),
+        {"id": "joint", "label": "Joint", "bound": True, "results": quoted},
+    ]
+    outputs = [
+        {"kind": "compass", "file": "a.svg", "entries": ["Ours", "Other"], "repeat": ["Other"], "legend": "none"},
+        {"kind": "table", "file": "t.md", "entries": [["joint"], ["Other"], ["Ours"]], "note": "full"},
+        {"kind": "numbers", "file": "n.tex"},
+    ]
+    data = json.loads(read(describe(*entries, benchmarks={"a": ["A", "2 tasks"]}, outputs=outputs)))
+    edit("c.json")
+    page.get_by_role("radio", name="Online: supervised").check()
+    expect(page.get_by_role("tooltip")).to_contain_text("Sec. 3: one pass")
+    page.get_by_label("Label").fill("Renamed")
+    page.get_by_label("Legend").select_option("right")
+    press(page, "Other")
+    press(page, "Delete")
+    open_tab(page, "Table")
+    expect(page.locator("#sheet thead")).to_contain_text("2 tasks")
+    expect(page.locator("#sheet tbody")).to_have_count(2)
+    open_tab(page, "Numbers")
+    expect(page.locator("#sheet")).to_contain_text("clevavalue")
+
+    data["entries"][0] |= {"inner_level": {"online": "supervised"}, "id": "Ours", "label": "Renamed"}
+    del data["entries"][1], data["outputs"][0]["repeat"], data["outputs"][1]["entries"][1]
+    data["outputs"][0] |= {"entries": ["Ours"], "legend": "right"}
+    assert saved(page) == data
+
+
+def test_a_model_labelled_method_shows_its_evidence_and_its_doubts_can_be_settled(page, edit):
+    listing = json.loads(read(ROOT / "compass/_data/catalogue/gem.json"))
+    edit("c.json")
+    press(page, "Catalogue")
+    page.get_by_label("Search the catalogue").fill("gem lopez")
+    found = page.locator("#listings li:visible")
+    expect(found).to_contain_text("model-labelled")
+    found.get_by_text("Evidence").click()
+    expect(found.get_by_text(listing["evidence"]["episodic_memory"])).to_be_visible()
+    found.get_by_role("button").click()
+    press(page, "Close")
+    expect(page.locator("#origin")).to_contain_text("Model-labelled")
+    page.get_by_role("radio", name="Episodic memory: none").hover()
+    expect(page.get_by_role("tooltip")).to_contain_text(listing["evidence"]["episodic_memory"])
+
+    doubts = page.get_by_role("button", name="confirm the doubtful mark")
+    expect(doubts).to_have_count(len(listing["doubtful"]))
+    expect(page.locator("#messages .warning")).to_have_count(1)
+    picture = page.locator("#paper desc").text_content()
+    for _ in listing["doubtful"]:
+        doubts.first.click()
+        settled(page)
+    expect(page.locator("#messages .warning")).to_have_count(0)
+    assert page.locator("#paper desc").text_content() == picture
+    [entry] = saved(page)["entries"]
+    assert {*entry.get("inner_level", ()), *entry.get("outer_level", ())} == set(listing["doubtful"])

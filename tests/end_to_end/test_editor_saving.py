@@ -1,0 +1,160 @@
+"""The editor never loses work."""
+
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+import compass
+from tests.helpers import EXAMPLES, describe, eventually, read, write
+from tests.helpers.editor import SCORES, downloaded, metric, press, saved, settled
+
+pytestmark = pytest.mark.filterwarnings("ignore::compass.CompassWarning")
+MINE = {"entries": [{"label": "Ours", "outer_level": {"memory": True}}]}
+
+
+def with_unsaved_mark(page, edit):
+    edit(describe("Ours"))
+    page.get_by_role("switch", name="Memory").check()
+    settled(page)
+
+
+def change_definition():
+    shutil.copy(EXAMPLES / "prudex" / "definition.json", "prudex.json")
+    describe("Theirs", definition="prudex.json")
+
+
+def reload(page):
+    page.reload()
+    settled(page)
+
+
+def test_undo_brings_work_back_after_loading_another_definition(page, edit):
+    with_unsaved_mark(page, edit)
+    change_definition()
+    press(page, "Save")
+    press(page, "Load the file")
+    expect(page.get_by_role("spinbutton", name="Reliability")).to_be_visible()
+    press(page, "Undo")
+    expect(page.get_by_role("switch", name="Memory")).to_be_checked()
+    assert saved(page) == MINE
+
+
+def test_work_that_a_reload_restores_under_another_definition_is_exported_and_saved(page, edit):
+    with_unsaved_mark(page, edit)
+    change_definition()
+    reload(page)
+    expect(page.get_by_role("switch", name="Memory")).to_be_checked()
+    press(page, "Export…")
+    compass.load(MINE).save("expected.tex")
+    assert downloaded(page, "TikZ (.tex)").decode() == read("expected.tex")
+    press(page, "Save")
+    press(page, "Overwrite it")
+    eventually(lambda: json.loads(read("c.json")) == MINE)
+
+
+def test_a_reload_after_loading_the_file_keeps_the_user_s_version(page, edit):
+    with_unsaved_mark(page, edit)
+    describe("Theirs")
+    press(page, "Load it")
+    expect(page.get_by_label("Label")).to_have_value("Theirs")
+    reload(page)
+    expect(page.get_by_label("Label")).to_have_value("Theirs")
+    assert json.loads(downloaded(page, "Download it")) == MINE
+    press(page, "Restore it")
+    assert saved(page) == MINE
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_a_broken_file_leaves_the_page_working(page, edit):
+    with_unsaved_mark(page, edit)
+    write("c.json", '{"entries": [,]}')
+    reload(page)
+    expect(page.get_by_role("alert")).to_contain_text("has faults")
+    expect(page.locator("#messages .error")).to_contain_text("c.json:1")
+    assert json.loads(downloaded(page, "Download my version")) == MINE
+    press(page, "Save")
+    press(page, "Load the file")
+    expect(page.get_by_role("switch", name="Memory")).to_be_checked()
+    assert read("c.json") == '{"entries": [,]}'
+    press(page, "Save")
+    press(page, "Overwrite it")
+    expect(page.locator("#messages .error")).to_have_count(0)
+    assert json.loads(read("c.json")) == MINE
+
+
+def test_edits_count_after_an_import_without_entries(page, edit):
+    edit(describe("Ours"))
+    page.set_input_files("#import-files", describe(name="empty.json"))
+    expect(page.locator("#messages")).to_contain_text("no entries")
+    page.get_by_role("switch", name="Memory").check()
+    expect(page.locator("#saved")).to_have_text("Unsaved changes")
+    assert saved(page) == MINE
+
+
+def test_closing_the_tab_asks_only_with_unsaved_work(page, edit):
+    with_unsaved_mark(page, edit)
+    with page.expect_event("dialog") as asked:
+        page.close(run_before_unload=True)
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
+    saved(page)
+    with page.expect_event("close"):
+        page.close(run_before_unload=True)
+
+
+def test_a_double_save_is_no_conflict(page, edit):
+    with_unsaved_mark(page, edit)
+    statuses = []
+    page.on("response", lambda response: "api/save" in response.url and statuses.append(response.status))
+    page.evaluate("() => { for (const _ of [1, 2]) document.getElementById('save').click(); }")
+    eventually(lambda: page.wait_for_timeout(10) or len(statuses) == 2)
+    assert statuses == [200, 200]
+    expect(page.locator("#saved")).to_have_text("Saved")
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (800, 600)])
+def test_add_entry_stays_under_the_pointer(page, edit, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    edit("c.json")
+    box = page.locator("#add").bounding_box()
+    for _ in range(8):
+        page.mouse.click(box["x"] + 9, box["y"] + 9)
+        settled(page)
+    expect(page.locator("#entries li")).to_have_count(8)
+
+
+def test_importing_says_which_results_it_drops_and_takes_the_editor_s_own_export(page, edit):
+    write("a.csv", SCORES)
+    outputs = [{"kind": "compass", "file": "figure.tex", "entries": ["ours"]}]
+    entry = {"id": "ours", "label": "Ours", "results": {"benchmarks": {"cifar": {"scores": "a.csv"}}}}
+    whole = json.loads(read(describe(entry, benchmarks={"cifar": ["CIFAR", "5 tasks"]}, outputs=outputs)))
+    edit("c.json")
+    for button, name in (("Description", "export.json"), ("TikZ (.tex)", "export.tex")):
+        press(page, "Export…")
+        write(name, downloaded(page, button).decode())
+    expect(page.locator("#messages")).not_to_contain_text("Compass.table")
+    page.set_input_files("#import-files", "export.json")
+    expect(page.locator("#entries li")).to_have_count(2)
+    expect(metric(page, "average performance")).to_have_text("70.0")
+    twice = saved(page)
+    assert twice["entries"] == [entry, {**entry, "id": "ours-2"}]
+    assert twice["outputs"][0]["entries"] == ["ours", "ours-2"]
+
+    edit("new.json")
+    page.set_input_files("#import-files", "export.json")
+    expect(page.locator("#messages .warning")).to_contain_text('left out, since the editor does not read "a.csv"')
+    assert saved(page, "new.json") == {**whole, "version": 1, "entries": [{"id": "ours", "label": "Ours"}]}
+    page.set_input_files("#import-files", "export.tex")
+    expect(page.locator("#messages")).to_contain_text("holds marks, but no results")
+
+
+def test_leaving_the_original_format_is_said(page, edit):
+    compass.convert("vcl", to="original", output="c.json")
+    edit("c.json")
+    page.get_by_role("radio", name="Online: unsupervised").check()
+    expect(page.locator("#messages .warning")).to_contain_text("is in the original tool's format")
+    saved(page)
+    expect(page.locator("#messages")).to_contain_text("was saved in the current format")
+    assert json.loads(downloaded(page, "Export the original format"))["entries"][0]["inner_level"]["online"] == 2
