@@ -20,7 +20,13 @@ from compass._model.label import Label
 from compass._model.schema import definition_schema
 
 _COUNTS = {"axes": (3, 20), "measures": (0, 30), "levels": (0, 5)}
-_WORDS = {"star": "Star", "ring": "Ring", "reported": "reported", "not_applicable": "not applicable"}
+_WORDS = {
+    "star": "Star",
+    "ring": "Ring",
+    "reported": "reported",
+    "not_applicable": "not applicable",
+    "no_marks": "no marks",
+}
 _NOTHING = Definition("", "", "", (), (), (), (), 0, 0, {key: Label.plain(word) for key, word in _WORDS.items()})
 
 

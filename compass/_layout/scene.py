@@ -56,6 +56,11 @@ class Text:
     color: Color | None = None
     """None is black."""
 
+    @property
+    def share_before(self) -> float:
+        """How much of the line's width lies before `at`."""
+        return {"start": 0, "middle": 0.5, "end": 1}[self.anchor]
+
 
 @dataclass(frozen=True)
 class Scene:

@@ -14,13 +14,15 @@ from functools import cache
 
 from compass._base.resources import resource
 from compass._model.definition import Item
-from compass._model.label import Label, Span, plain_spans
+from compass._model.label import Label, Span, Style, plain_spans
 
 # As fractions of the font size.
 ASCENT, DESCENT, LEADING = 0.72, 0.22, 1.04
 SCRIPT_SIZE = 0.72
 MONO_SIZE = 0.85  # So that DejaVu Sans Mono looks as tall as the serif.
 _MONO = 0.602 * MONO_SIZE
+RAISE = {0: 0, 1: 0.36, -1: -0.16}
+"""Of the baseline, by `Style.script`."""
 
 
 @cache
@@ -37,6 +39,11 @@ def _guess(character: str) -> float:
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
         return 0
     return 1 if unicodedata.east_asian_width(character) in "WF" else 0.75
+
+
+def scale(style: Style) -> float:
+    """The size of a style's font, as a fraction of the line's."""
+    return (SCRIPT_SIZE if style.script else 1) * (MONO_SIZE if style.mono else 1)
 
 
 def span_width(span: Span, size: float) -> float:

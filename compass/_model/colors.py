@@ -72,6 +72,8 @@ DARK_PALETTE = tuple(map(Color, ("#13429A", "#BC5400", "#0B7F72", "#8A1637", "#8
 MORE_COLORS = tuple(map(Color, ("#6B9412", "#D64FA6", "#7A4A21", "#1E96CC")))
 """For a description of more than six methods. Not every reader tells all ten apart, so the shapes matter more there."""
 MORE_DARK_COLORS = tuple(map(Color, ("#527A08", "#BC3490", "#5E3814", "#0C76A8")))
+BOUND_COLOR = Color("#55585F")
+"""For a reference such as joint training, which is no method to compare."""
 
 TOO_CLOSE = 100  # In RGB. A palette colour this near to one that an author chose is used last.
 

@@ -48,7 +48,7 @@ class Definition:
     ring_start_angle: float
     """Where the first sector begins."""
     words: Mapping[str, Label]
-    """The words of the key: star, ring, reported, not_applicable."""
+    """The words of the key: star, ring, reported, not_applicable, no_marks."""
     ancestors: tuple[str, ...] = ()
     """The bundled definitions that this one is or extends."""
     files: tuple[Path, ...] = field(default=(), compare=False)

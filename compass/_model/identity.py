@@ -7,7 +7,16 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from compass._model.colors import DARK_PALETTE, MORE_COLORS, MORE_DARK_COLORS, PALETTE, TOO_CLOSE, Color, color_of
+from compass._model.colors import (
+    BOUND_COLOR,
+    DARK_PALETTE,
+    MORE_COLORS,
+    MORE_DARK_COLORS,
+    PALETTE,
+    TOO_CLOSE,
+    Color,
+    color_of,
+)
 from compass._model.venues import NO_VENUE, Venue
 
 if TYPE_CHECKING:
@@ -29,16 +38,20 @@ def identities(
 ) -> list[Identity]:
     """One identity for each method. `compasses` lists, by position in `methods`, those that are drawn together.
 
-    What an entry pins stands. Otherwise no two methods share both colour and shape, no two on one compass share
-    either, and none is used twice while another is free.
+    What an entry pins stands. Otherwise no two methods share both colour and shape, no two on one compass
+    share either, and none is used twice while another is free. A bound on no compass is grey, and its shape comes last.
     """
-    colors = [color_of(method.color) if method.color else None for method in methods]
-    shapes = [method.shape for method in methods]
-    palette = _palette(len(methods), [color for color in colors if color], dark=venue.min_contrast is not None)
     beside: list[set[int]] = [set() for _ in methods]
+    drawn: set[int] = set()
     for compass in compasses:
+        drawn.update(compass)
         for index in compass:
             beside[index] |= set(compass) - {index}
+    bounds = {index for index, method in enumerate(methods) if method.is_bound and index not in drawn}
+    pinned = [color_of(method.color) if method.color else None for method in methods]
+    palette = _palette(len(methods) - len(bounds), list(filter(None, pinned)), dark=venue.min_contrast is not None)
+    colors = [color or (BOUND_COLOR if index in bounds else None) for index, color in enumerate(pinned)]
+    shapes = [method.shape for method in methods]
 
     def choose(index: int) -> Identity:
         own_color, own_shape = colors[index], shapes[index]
@@ -52,9 +65,9 @@ def identities(
         options = product([own_color] if own_color else palette, [own_shape] if own_shape else SHAPES)
         return Identity(*min(options, key=cost))
 
-    # A method that meets many others, such as one on every compass, chooses first. Later nothing might be left for it.
+    # A method that meets many others, such as one on every compass, chooses first, while something is left for it.
     chosen = {}
-    for index in sorted(range(len(methods)), key=lambda index: len(beside[index]) < len(SHAPES)):
+    for index in sorted(range(len(methods)), key=lambda index: (len(beside[index]) < len(SHAPES), index in bounds)):
         colors[index], shapes[index] = chosen[index] = choose(index)
     return [chosen[index] for index in range(len(methods))]
 

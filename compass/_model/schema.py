@@ -189,7 +189,7 @@ def definition_schema() -> Schema:
         "measures": items("The ring's sectors, counter-clockwise.", "A measure.", {**common, **placed}),
         "words": closed(
             "The words of the key, for other languages.",
-            {word: dict(text) for word in ("star", "ring", "reported", "not_applicable")},
+            {word: dict(text) for word in ("star", "ring", "reported", "not_applicable", "no_marks")},
         ),
     }
     return {

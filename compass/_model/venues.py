@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-_PT = 1 / 72.27
+_PT, _CM = 1 / 72.27, 1 / 2.54
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,7 @@ class Venue:
     """In points."""
     min_contrast: float | None = None
     cmyk: bool = False
-    """Colours must be given as inks."""
-    outlined: bool = False
-    """A PDF may hold no CID font, so its text is drawn as outlines."""
+    """Colours must be given as inks. Such a PDF also has its text as outlines, since AAAI forbids CID fonts."""
     legend: str = "below"
     is_slide: bool = False
     advice: str = ""
@@ -37,10 +35,13 @@ VENUES = {
     # From the venues' author kits.
     "neurips": Venue("NeurIPS", 5.5),
     "iclr": Venue("ICLR", 5.5),
+    "collas": Venue("CoLLAs", 6.5),
     "icml": Venue("ICML", 6.75, 3.25),
-    "aistats": Venue("AISTATS", 6.75, 3.25),
+    "aistats": Venue("AISTATS", 6.75, 3.25, text_height=9.25),
     "uai": Venue("UAI", 6.75, 3.25),
-    "cvpr": Venue("CVPR", 6.875, 3.25),
+    "cvpr": Venue("CVPR", 6.875, 3.25, text_height=8.875),
+    "iccv": Venue("ICCV", 6.875, (6.875 - 0.3125) / 2, text_height=8.875),
+    "acl": Venue("ACL", 16 * _CM, 7.7 * _CM, text_height=24.7 * _CM),
     "aaai": Venue(
         "AAAI",
         6.975,
@@ -48,10 +49,9 @@ VENUES = {
         min_text=9,
         min_contrast=4.5,
         cmyk=True,
-        outlined=True,
         advice=r"AAAI forbids \input: render with -o compass.pdf and use \includegraphics.",
     ),
-    "eccv": Venue("ECCV", 4.8, text_height=7.6),
+    "eccv": Venue("ECCV", 12.2 * _CM, text_height=19.3 * _CM),
     "jmlr": Venue("JMLR", 6.0, text_height=8.5),
     "tmlr": Venue("TMLR", 6.5),
     "arxiv": Venue("arXiv", None, advice="arXiv runs no Python: upload the generated .tex file with the paper."),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from compass._base.errors import Place, error, show
+from compass._base.notices import warn
 from compass._base.reading import shown
 from compass._layout.compass.sheet import plot_sheet
 from compass._layout.scene import Scene
@@ -31,6 +32,12 @@ def scene_bytes(scene: Scene, suffix: str, *, dpi: float = DEFAULT_DPI) -> bytes
         from compass._render.svg import scene_svg
 
         return scene_svg(scene).encode()
+    if suffix == ".pdf" and scene.venue.cmyk:
+        from compass._render.print_pdf import print_pdf
+
+        return print_pdf(scene)
+    if scene.venue.cmyk:
+        warn(f"A PNG holds RGB colours, and {scene.venue.title} asks for CMYK. Put a PDF into the paper.")
     from compass._render import pdf_png as typeset
 
     return typeset.scene_pdf(scene) if suffix == ".pdf" else typeset.scene_png(scene, dpi)

@@ -10,13 +10,14 @@ from compass._base.fixed_point import fixed
 from compass._base.writing import GENERATED
 from compass._layout.compass import legend, parts, picture, star
 from compass._layout.compass.figure import layout
-from compass._layout.compass.paint import LIGHT_COLOR, Paint
+from compass._layout.compass.paint import LIGHT_COLOR, NEUTRAL, Paint
 from compass._layout.geometry import CENTER, Spot, marker
 from compass._model.colors import NAMED, PALETTE, TOO_CLOSE, Color
 from compass._model.definition import NO_LEVEL, Definition, Item, normal
 from compass._model.identity import SHAPES, Identity
 from compass._model.label import Label
 from compass._model.listing import Listing
+from compass._model.marks import NOT_APPLICABLE
 from compass._model.method import Description
 from compass._model.options import Options
 from compass._render import pgf
@@ -32,7 +33,7 @@ def package_text(definition: Definition, listings: Iterable[Listing]) -> str:
     figure = layout(Description(definition, (), Options(), ()), Options())
     paint, scene = figure.paint, figure.panels[0].scene
     frame, opaque = paint.frame, Paint(paint.frame, opaque=True)
-    key = legend.key_items(paint, not_applicable=True)
+    key = legend.key_items(paint, not_applicable=True, no_marks=True)
     return render_template(
         "package.sty.j2",
         header=GENERATED,
@@ -45,6 +46,8 @@ def package_text(definition: Definition, listings: Iterable[Listing]) -> str:
         named=NAMED,
         palette=PALETTE,
         too_close=TOO_CLOSE,
+        least_sharing=star.LEAST_SHARING,
+        neutral=NEUTRAL.tex,
         light=LIGHT_COLOR,
         styles={
             "area": pgf.style(paint.area("", (), _METHOD)),
@@ -53,12 +56,19 @@ def package_text(definition: Definition, listings: Iterable[Listing]) -> str:
             "halo": pgf.style(paint.halos(())),
         },
         borders={count: pgf.drawing(picture.slot_borders(paint, count)) for count in parts.COUNTS},
-        shapes=[_shape(shape) for shape in SHAPES],
-        icons=[pgf.icon(legend.method_item(paint, Identity(_METHOD, shape), Label(())).icon) for shape in SHAPES],
-        key=pgf.key_view(key),
+        shapes={
+            normal(shape): {
+                "name": shape,
+                "path": _shape(shape),
+                "icon": pgf.icon(legend.method_item(paint, Identity(_METHOD, shape), Label(())).icon),
+            }
+            for shape in SHAPES
+        },
+        key=[{**view, "when": _when_shown(item, paint)} for item, view in zip(key, pgf.key_view(key), strict=True)],
         axes=[{name: pgf.point(at) for name, at in axis.items()} for axis in parts.axes(frame)],
         scale_marker=star.scale_marker(frame),
         spots={name: _spot(spot) for name, spot in parts.spots(frame).items()},
+        hub_spots={name: _spot(spot) for name, spot in parts.hub_spots(frame).items()},
         slots={
             name: [pgf.path(slot.area, stroked=False), _spot(slot.glyph), pgf.path(slot.dash)]
             for name, slot in parts.slots(frame).items()
@@ -74,6 +84,13 @@ def package_text(definition: Definition, listings: Iterable[Listing]) -> str:
         },
         catalogue=_catalogue(definition, listings),
     )
+
+
+def _when_shown(item: legend.LegendItem, paint: Paint) -> str:
+    """For an item of the key that not every compass has: the argument of the key's macro that decides."""
+    if item not in legend.key_items(paint, not_applicable=False, no_marks=True):
+        return "#1"
+    return "" if item in legend.key_items(paint, not_applicable=True, no_marks=False) else "#2"
 
 
 def _spot(spot: Spot) -> str:
@@ -97,12 +114,17 @@ def _numbered(items: tuple[Item, ...]) -> dict[str, int]:
 
 
 def _catalogue(definition: Definition, listings: Iterable[Listing]) -> list[dict[str, Any]]:
-    axes, measures = {axis.key for axis in definition.axes}, {measure.key for measure in definition.measures}
+    axes = {axis.key: f"axis{number}" for number, axis in enumerate(definition.axes, 1)}
+    measures = {measure.key: f"measure{number}" for number, measure in enumerate(definition.measures, 1)}
+    fields = axes | measures
 
     def keys(listing: Listing) -> str:
         levels = [f"{key}={level}" for key, level in listing.inner_level.items() if key in axes]
-        reported = [key for key, mark in listing.outer_level.items() if key in measures and mark is True]
-        return ", ".join([*levels, f"reports={{{', '.join(reported)}}}"])
+        lists = {
+            name: ", ".join(key for key, mark in listing.outer_level.items() if key in measures and mark == wanted)
+            for name, wanted in (("reports", True), ("n/a", NOT_APPLICABLE))
+        }
+        return ", ".join([*levels, *(f"{name}={{{listed}}}" for name, listed in lists.items() if listed)])
 
     return [
         {
@@ -111,6 +133,8 @@ def _catalogue(definition: Definition, listings: Iterable[Listing]) -> list[dict
             "name": Label.plain(listing.name).tex,
             "label": Label.plain(listing.label).tex,
             "marks": keys(listing),
+            "model_labelled": listing.model_labelled,
+            "doubtful": {field: key.replace("_", " ") for key, field in fields.items() if key in listing.doubtful},
         }
         for listing in listings
     ]

@@ -56,9 +56,13 @@ def _typeset(scene: Scene, *, white: bool, **options: Any) -> bytes:
         "width": f"{scene.width:.2f}",
         "height": f"{scene.height:.2f}",
     }
-    output = typst.compile(_PAGE, sys_inputs=inputs, font_paths=_fonts(_needs_system_fonts(scene)), **options)
+    output = typst.compile(_PAGE, sys_inputs=inputs, font_paths=fonts_for(scene), **options)
     assert isinstance(output, bytes)
     return output
+
+
+def fonts_for(scene: Scene) -> typst.Fonts:
+    return _fonts(_needs_system_fonts(scene))
 
 
 @cache

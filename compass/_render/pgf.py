@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from compass._base.fixed_point import fixed
 from compass._layout.compass.frame import FONT_SIZES
 from compass._layout.compass.legend import LegendItem
 from compass._layout.scene import Layer, Path, Point, Scene, Text
-
-_ANCHORS = {"start": "0", "middle": ".5", "end": "1"}
+from compass._render.cmyk import inks
+from compass._render.pdf_paths import path_operators
 
 
 def point(at: Point) -> str:
@@ -27,11 +28,15 @@ def path(shape: Path, *, stroked: bool = True, point: Callable[[Point], str] = p
     return "\\pgfpathqmoveto" + point(shape.start) + "".join(steps) + "\\pgfpathclose" * (shape.closed and stroked)
 
 
-def color_definitions(scenes: list[Scene]) -> dict[str, str]:
-    """The names that the scenes need, with their red, green and blue as fractions."""
+def color_definitions(scenes: list[Scene], *, cmyk: bool = False) -> dict[str, str]:
+    """The names that the scenes need, with their red, green and blue, or their inks, as fractions."""
     colors = [c for scene in scenes for layer in scene.layers for c in (layer.fill, layer.stroke)]
     colors += [line.color for scene in scenes for line in scene.texts]
-    return {c.tex: ",".join(fixed(v / 255, 4) for v in c.rgb) for c in colors if c and not c.xcolor}
+    return {
+        color.tex: ",".join(fixed(value, 4) for value in (inks(color) if cmyk else (v / 255 for v in color.rgb)))
+        for color in dict.fromkeys(colors)
+        if color and not color.xcolor
+    }
 
 
 def style(layer: Layer) -> str:
@@ -71,13 +76,28 @@ def text(line: Text, selected: float) -> str:
     if size != selected:
         body = f"\\fontsize{{{size}}}{{0}}\\selectfont{{}}{body}"
     matrix = "".join(f"{{{fixed(entry, 4)}}}" for entry in (cos, sin, -sin, cos))
-    return (
-        f"{matrix}{{{point(line.at)}}}{{{_ANCHORS[line.anchor]}}}{{{fixed(min(line.room / scale, 9999))}bp}}{{{body}}}"
-    )
+    return f"{matrix}{{{point(line.at)}}}{{{line.share_before}}}{{{fixed(min(line.room / scale, 9999))}bp}}{{{body}}}"
+
+
+@dataclass(frozen=True)
+class _PathView:
+    """A template asks for one of the two notations, so each is worked out on demand."""
+
+    shape: Path
+    stroked: bool
+    note: str
+
+    @property
+    def commands(self) -> str:
+        return path(self.shape, stroked=self.stroked)
+
+    @property
+    def data(self) -> str:
+        return path_operators(self.shape)
 
 
 def layer_view(layer: Layer) -> dict[str, Any]:
-    paths = [{"commands": path(shape, stroked=bool(layer.stroke)), "note": shape.note} for shape in layer.paths]
+    paths = [_PathView(shape, bool(layer.stroke), shape.note) for shape in layer.paths]
     return {"name": layer.name, "style": style(layer), "paths": paths, "use": use(layer)}
 
 

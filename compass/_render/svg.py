@@ -12,11 +12,11 @@ from compass._layout import text
 from compass._layout.scene import Layer, Path, Point, Scene, Text
 from compass._render.jinja import render_template
 
-_SERIF = "'Libertinus Serif', 'Times New Roman', Times, 'Liberation Serif', 'Nimbus Roman', serif"
+# CairoSVG looks only at the first name, so that is one which every system has or replaces by a font as wide.
+_SERIF = "'Times New Roman', 'Libertinus Serif', Times, 'Liberation Serif', 'Nimbus Roman', serif"
 _EMBEDDED = "'Libertinus Serif', 'New Computer Modern Math'"
 _MONO = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
 _SYMBOLS = re.compile("([\u2100-\u2bff\U0001d400-\U0001d7ff][\u0300-\u036f\u20d7]*)")
-_RAISE = {0: 0, 1: 0.36, -1: -0.16}
 
 
 def scene_svg(scene: Scene, *, embedded_font: bool = False, white: bool = True) -> str:
@@ -58,27 +58,30 @@ def _layer(layer: Layer) -> dict[str, str | None]:
 
 def _text(line: Text, embedded_font: bool) -> dict[str, Any]:
     natural = text.width(line.label, line.size)
-    held = natural > line.room or not embedded_font
-    attributes = {
-        "transform": f"translate({_point(line.at)})" + (f" rotate({fixed(-line.angle)})" if line.angle else ""),
-        "font-size": fixed(line.size),
-        "text-anchor": line.anchor,
-        "fill": line.color.hex if line.color else None,
-        "textLength": fixed(min(natural, line.room)) if held else None,
-        "lengthAdjust": "spacingAndGlyphs" if held else None,
-    }
     pieces, left = line.label.runs, None
+    # For one symbol from the mathematics font, typst would set the whole line in it, unless each piece has a place.
     if embedded_font and _SYMBOLS.search(line.label.text):
-        # For one symbol from the mathematics font, typst would set the whole line in it, unless each piece has a place.
-        pieces = tuple(replace(run, text=part) for run in pieces for part in _SYMBOLS.split(run.text) if part)
-        left = -natural * {"start": 0, "middle": 0.5, "end": 1}[line.anchor]
-        squeeze = f" scale({line.room / natural:.4f} 1)" if held else ""
-        attributes |= {"transform": f"{attributes['transform']}{squeeze}", "text-anchor": None, "textLength": None}
+        pieces, left = tuple(replace(run, text=p) for run in pieces for p in _SYMBOLS.split(run.text) if p), 0.0
+    # CairoSVG knows no textLength, and would align each piece of a line on its own. Transforms work everywhere.
+    transform = f"translate({_point(line.at)})" + (f" rotate({fixed(-line.angle)})" if line.angle else "")
+    if natural > line.room:
+        transform += f" scale({line.room / natural:.4f} 1)"
+    is_whole = len(pieces) == 1 and left is None
+    if not is_whole and line.anchor != "start":
+        transform += f" translate({fixed(-natural * line.share_before)})"
+    attributes = {
+        "transform": transform,
+        "font-size": fixed(line.size),
+        "text-anchor": line.anchor if is_whole else None,
+        "fill": line.color.hex if line.color else None,
+        "textLength": None if embedded_font else fixed(natural),
+        "lengthAdjust": None if embedded_font else "spacingAndGlyphs",
+    }
     runs, raised = [], 0.0
     for run in pieces:
         style = run.style
-        scale = (text.SCRIPT_SIZE if style.script else 1) * (text.MONO_SIZE if style.mono else 1)
-        shift, raised = raised - _RAISE[style.script], _RAISE[style.script]
+        scale = text.scale(style)
+        shift, raised = raised - text.RAISE[style.script], text.RAISE[style.script]
         own = {
             "font-weight": style.bold and "bold",
             "font-style": style.italic and "italic",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,10 @@ from compass._base.writing import GENERATED
 from compass._layout.compass.figure import GAP, Figure, Panel
 from compass._layout.compass.legend import spacing_at
 from compass._layout.scene import Scene
+from compass._model.colors import Color
+from compass._model.identity import Identity
 from compass._render import pgf
+from compass._render.cmyk import with_unnamed_colors
 from compass._render.jinja import render_own_template, render_template
 
 TEMPLATE = "compass.tex.j2"
@@ -21,7 +25,11 @@ HEADER = (
 
 def figure_tikz(figure: Figure, template: Path | None = None, used: list[Path] | None = None) -> str:
     """The figure without its header. docs/templates.md documents these variables, so they must stay."""
-    items = [item for panel in figure.panels for item in (*panel.legend, *panel.key)]
+    cmyk = figure.panels[0].scene.venue.cmyk
+    if cmyk:
+        figure = replace(figure, panels=tuple(map(_panel_with_unnamed_colors, figure.panels)))
+    scenes = [panel.scene for panel in figure.panels]
+    scenes += [item.icon for panel in figure.panels for item in (*panel.legend, *panel.key) if item.icon]
     variables = {
         "width": figure.paint.frame.width,
         "size": figure.spacing.size,
@@ -29,12 +37,22 @@ def figure_tikz(figure: Figure, template: Path | None = None, used: list[Path] |
         "spacing": figure.spacing,
         "side_width": figure.side_width,
         "gap": GAP,
-        "colors": pgf.color_definitions([*(p.scene for p in figure.panels), *(i.icon for i in items if i.icon)]),
+        "colors": pgf.color_definitions(scenes),
+        "inks": pgf.color_definitions(scenes, cmyk=True) if cmyk else {},
         "compasses": [_compass(figure, panel, number) for number, panel in enumerate(figure.panels, 1)],
     }
     if template:
         return render_own_template(template, [] if used is None else used, **variables)
     return render_template(TEMPLATE, **variables)
+
+
+def _panel_with_unnamed_colors(panel: Panel) -> Panel:
+    return replace(
+        panel,
+        scene=with_unnamed_colors(panel.scene),
+        identities=tuple(Identity(Color(color.hex), shape) for color, shape in panel.identities),
+        legend=tuple(replace(item, icon=item.icon and with_unnamed_colors(item.icon)) for item in panel.legend),
+    )
 
 
 def _compass(figure: Figure, panel: Panel, number: int) -> dict[str, Any]:
@@ -65,6 +83,9 @@ def standalone(tikz: str, figure: Figure) -> str:
 
 def scene_tikz(scene: Scene) -> str:
     """A plot, with its legend if it has one."""
+    if scene.venue.cmyk:
+        scene = with_unnamed_colors(scene)
+    scenes = [scene, *(icon for icon, _ in scene.legend)]
     size = pgf.font_size(scene.texts[0].size if scene.texts and not scene.legend else scene.legend_size)
     methods = [{"icon": pgf.icon(icon), "label": label.tex} for icon, label in scene.legend]
     return HEADER + render_template(
@@ -73,6 +94,7 @@ def scene_tikz(scene: Scene) -> str:
         width=scene.width,
         legend="below" if methods else "none",
         spacing=spacing_at(size),
-        colors=pgf.color_definitions([scene, *(icon for icon, _ in scene.legend)]),
+        colors=pgf.color_definitions(scenes),
+        inks=pgf.color_definitions(scenes, cmyk=True) if scene.venue.cmyk else {},
         compasses=[{"methods": methods, "key": [], **pgf.scene_view(scene, size)}],
     )

@@ -194,7 +194,7 @@ def test_no_label_overlaps_and_no_mark_is_hidden(seed):
     assert bool(caught) == (scenes[0].texts[0].size < 6)
     if caught:
         scenes.append(
-            layout(description, Options(re.search(r"--width (\S+)", str(caught[0].message))[1])).panels[0].scene
+            layout(description, Options(re.search(r"--width ([\d.]+in)", str(caught[0].message))[1])).panels[0].scene
         )
         assert scenes[1].texts[0].size >= 6
     for scene in scenes:

@@ -66,6 +66,29 @@ def test_venue_widths_are_those_of_the_classes(venue, cls):
     assert (VENUES[venue].column_width or text) == pytest.approx(column, abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("venue", "page"),
+    [
+        ("collas", r"\textwidth6.5in"),
+        ("acl", r"\usepackage[a4paper,margin=2.5cm]{geometry}\columnsep.6cm\twocolumn"),
+        ("iccv", r"\textwidth6.875in\columnsep.3125in\twocolumn"),
+        ("icml", r"\textwidth6.75in\columnsep.25in\twocolumn"),
+        ("aistats", r"\textwidth6.75in\columnsep.25in\twocolumn"),
+        ("eccv", r"\textwidth12.2cm"),
+    ],
+)
+def test_the_figure_fits_the_page_that_the_venues_style_file_sets_up(venue, page):
+    from compass._model.venues import VENUES
+
+    compass.load(FIVE).save("figure.tex", venue=venue)
+    compile_tex(
+        document(FIGURE + r"\typeout{WIDTHS \the\columnwidth\space\the\textwidth}", r"\usepackage{times}" + page)
+    )
+    column, text = (float(width) / 72.27 for width in re.search(r"WIDTHS (\S+)pt (\S+)pt", read("doc.log")).groups())
+    assert VENUES[venue].text_width == pytest.approx(text, abs=1e-4)
+    assert (VENUES[venue].column_width or text) == pytest.approx(column, abs=1e-4)
+
+
 def width_of(svg):
     return float(re.search(r'width="([\d.]+)pt"', svg)[1]) / 72
 

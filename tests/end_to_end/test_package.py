@@ -1,23 +1,24 @@
 """The LaTeX-only package."""
 
 import json
-import shutil
+import re
 from random import Random
 
 import pdfplumber
 import pytest
 
 import compass
-from tests.helpers import AXES, EXAMPLES, cli, random_entries, read
+from compass._description import catalogue
+from tests.helpers import AXES, EXAMPLES, cli, random_entries, read, write
 from tests.helpers.picture import assert_shows, colored, differing, raster
-from tests.helpers.tex import compile_tex, cropped, document, log_of, text_of
+from tests.helpers.tex import compile_tex, cropped, document, log_of, package_text, text_of
 
 PACKAGE = r"\usepackage{times}\usepackage{cleva-compass}"
 
 
 @pytest.fixture(autouse=True)
 def package():
-    shutil.copy(EXAMPLES / "latex-only" / "cleva-compass.sty", ".")
+    write("cleva-compass.sty", package_text())
 
 
 def environment(entries, options=""):
@@ -28,6 +29,7 @@ def environment(entries, options=""):
             keys.append(f"{key}={{{', '.join(m for m, value in entry['outer_level'].items() if value == mark)}}}")
         color = entry.get("color", "")
         defined = rf"\definecolor{{c{color[1:]}}}{{HTML}}{{{color[1:]}}}" if color.startswith("#") else ""
+        keys += [f"shape={entry['shape']}"] if "shape" in entry else []
         keys += [f"color={color.replace('#', 'c')}"] if color else []
         methods.append((defined, rf"\clevamethod[{', '.join(keys)}]{{{entry['label']}}}"))
     colors, body = "".join(m[0] for m in methods), "\n".join(m[1] for m in methods)
@@ -46,6 +48,15 @@ def test_the_picture_matches_renders(count):
     entries = random_entries(Random(count), count)
     for entry, color in zip(entries[1:], ("blue", "lime", "#1F5BB8"), strict=False):
         entry["color"] = color
+    assert_matches_render(environment(entries), compass.load(entries))
+
+
+def test_shared_set_ups_methods_without_marks_and_pinned_shapes_match_renders():
+    entries = random_entries(Random(5), 6)
+    for entry in entries[2:4]:
+        entry["inner_level"] = entries[0]["inner_level"]
+    entries[1] |= {"inner_level": {}, "shape": "circle"}
+    entries[4] |= {"inner_level": {}, "shape": "left triangle"}
     assert_matches_render(environment(entries), compass.load(entries))
 
 
@@ -74,6 +85,8 @@ def test_a_numeric_scale_matches_renders():
     definition = EXAMPLES / "prudex" / "definition.json"
     axes, measures = ([item["key"] for item in json.loads(read(definition))[kind]] for kind in ("axes", "measures"))
     entries = random_entries(Random(1), 6, axes, measures, (0, 0.5, 50, 51.5, 100))
+    entries[1]["inner_level"] = entries[4]["inner_level"] = entries[0]["inner_level"]
+    entries[5]["inner_level"] = {}
     cli("package", "--definition", definition)
     assert_matches_render(environment(entries).replace("=0.5", "=.5"), compass.load(entries, definition=definition))
 
@@ -82,6 +95,52 @@ def test_names_from_a_loop_and_a_line_break_in_a_label():
     body = r"\foreach \m in {osaka, a-gem} {\clevause{\m}} \clevamethod{Ours\\(large)}"
     text = text_of(compile_tex(document(rf"\centering\begin{{clevacompass}}{body}\end{{clevacompass}}", PACKAGE)))
     assert all(words in text for words in ("OSAKA", "A-GEM", "Ours (large)"))
+
+
+def test_a_loops_variables_reach_labels_and_keys():
+    body = r"""\foreach \i/\c/\l/\m in {1/red/online/memory, 2/blue/federated/{openness, memory}}
+        {\clevamethod[color=\c, \l=\i, reports=\m]{Ours \i}}
+        \foreach \i in {3} {\def\name{Run \i}\clevause[label=\name]{vcl}}"""
+    figure = compass.load(
+        {"label": "Ours 1", "color": "red", "inner_level": {"online": 1}, "outer_level": {"memory": True}},
+        {
+            "label": "Ours 2",
+            "color": "blue",
+            "inner_level": {"federated": 2},
+            "outer_level": {"memory": True, "openness": True},
+        },
+        {"use": "vcl", "label": "Run 3"},
+    )
+    assert_matches_render(rf"\begin{{clevacompass}}{body}\end{{clevacompass}}", figure)
+    assert "Ours 1 Ours 2 Run 3" in text_of("a.pdf")
+
+
+@pytest.mark.filterwarnings("ignore::compass.CompassNotice", "ignore::compass.CompassWarning")
+def test_a_model_labelled_method_warns_and_names_each_doubtful_mark_until_it_is_set(monkeypatch):
+    monkeypatch.setenv("max_print_line", "2000")
+    listings = catalogue.bundled().values()
+
+    def setting(key):
+        return f"{key}=none" if key in AXES else f"unreported={key}"
+
+    uses = [
+        (listing, list(listing.doubtful)[:count]) for listing in listings for count in range(len(listing.doubtful) + 1)
+    ]
+    body = "".join(
+        rf"\typeout{{NEXT}}\clevause[{', '.join(map(setting, stated))}]{{{listing.key}}}\forget"
+        for listing, stated in uses
+    )
+    forget = r"\ExplSyntaxOn\def\forget{\int_gzero:N\g__cleva_methods_int}\ExplSyntaxOff"  # Saves drawing them all.
+    log = log_of(document(rf"\begin{{clevacompass}}{body}\end{{clevacompass}}", PACKAGE + forget))
+    assert "\n! " not in log
+    assert any(listing.doubtful for listing in listings)
+    for (listing, stated), said in zip(uses, log.split("NEXT")[1:], strict=True):
+        assert ("model-labelled" in said) == (listing.model_labelled and not stated)
+        named = re.search(r"differ:\s+\(cleva-compass\)\s+(.*)\.", said)
+        left = {key.replace("_", " ") for key in listing.doubtful if key not in stated}
+        assert (set(named[1].split(", ")) if named else set()) == left
+    body = r"\begin{clevacompass}\clevause{DER++}\clevause{ewc}\clevause{icarl}\end{clevacompass}"
+    assert_matches_render(body, compass.load("der++", "ewc", "icarl"))
 
 
 def test_it_scales_to_the_line():
@@ -121,8 +180,9 @@ def test_the_sample_and_any_colour_compile_in_every_engine(engine):
         ("", r"\clevamethod[reports={memory, speed}]{A}", "mac operations"),
         ("", r"\clevamethod[online=1, Online=2]{A}", "'Online' is given twice"),
         ("", r"\clevamethod[reports=memory, not applicable=memory]{A}", "'memory' is given twice"),
-        ("", r"\clevause{ewc}", "a-gem, fedweit"),
+        ("", r"\clevause{nothing}", "fedweit, "),
         ("", r"\clevause{vcl}" * 7, "at most six"),
+        ("", r"\clevamethod[shape=heart]{A}", "circle, square, triangle"),
         ("", "Some text", "text between"),
         ("legend=left", "", "below, right, none"),
         ("height=1in", "", "width, legend"),

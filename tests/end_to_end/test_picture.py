@@ -12,7 +12,7 @@ import pytest
 
 import compass
 from tests.helpers import AXES, FIVE, MEASURES, cli, describe, random_entries, read, write
-from tests.helpers.picture import COLORS, assert_shows, characters, colored, raster, read_marks, where
+from tests.helpers.picture import COLORS, assert_shows, characters, colored, differing, raster, read_marks, where
 from tests.helpers.tex import compile_tex, cropped, document, log_of, squeezed, text_of
 
 FULL = {"label": "Full", "outer_level": dict.fromkeys(MEASURES, True)}
@@ -56,6 +56,41 @@ def test_six_identical_methods_hide_no_mark_and_differ_in_shape(level):
         (frozenset(tuple(np.round(np.subtract(p, m["at"]))) for p in m["points"]), m["path"][1][0]) for m, *_ in markers
     }
     assert len(outlines) == 6
+
+
+def test_six_full_stars_are_pale_and_show_the_spokes_and_their_markers_keep_to_their_axis():
+    entries = colored([{**FULL, "inner_level": {**dict.fromkeys(AXES, 2), axis: 1}} for axis in AXES[:6]])
+    grey = np.asarray(raster(compiled(entries, legend="none"), 400).convert("L"))
+
+    def shade(axis):
+        angle = math.radians(360 * axis / 11)
+        return int(grey[round(650 - 110 * math.sin(angle)), round(650 + 110 * math.cos(angle))])
+
+    for axis in range(11):
+        assert shade(axis + 0.5) > 215
+        assert shade(axis + 0.5) - shade(axis) > 30
+    for *_, markers in read_marks(compiled(colored([{**FULL, "inner_level": {"online": 2}}] * 6), legend="none"), 6):
+        assert markers[0]["angle"] == pytest.approx(3 * 360 / 11, abs=6)  # Of the 33 degrees between two axes.
+
+
+@pytest.mark.parametrize(("count", "colors"), [(2, 2), (3, 1)])
+def test_three_methods_with_one_set_up_share_an_outline(count, colors):
+    entries = colored([{"label": "A", "inner_level": {"online": 2, "federated": 1}}] * count)
+    with pdfplumber.open(compiled(entries, legend="none")) as opened:
+        outlines = [c for c in opened.pages[0].curves if c["stroke"] and c["linewidth"] == pytest.approx(0.8)]
+    assert len(outlines) == len({outline["stroking_color"] for outline in outlines}) == colors
+
+
+@pytest.mark.parametrize("count", [1, 2, 6])
+def test_methods_with_no_star_marks_stand_apart_in_the_hub_and_the_key_says_so(count):
+    pdf = compiled(colored([{"label": "A"}] * count))
+    assert "no marks" in text_of(pdf)
+    image = raster(pdf, 400)
+    for color in COLORS[:count]:
+        radii, _ = where(image, color)
+        assert len(radii) > 130  # The smallest shape, a triangle in a circle of 2.3 pt, has about 210 pixels.
+        assert radii.max() < 8.2 / 117
+    assert "no marks" not in compass.load("vcl").to_svg()
 
 
 def test_no_mark_is_hidden_where_dvips_loses_transparency():
@@ -189,7 +224,7 @@ def test_opaque_uses_no_transparency():
 @pytest.mark.parametrize(("venue", "contrast"), [(None, 3), ("aaai", 4.5)])
 @pytest.mark.filterwarnings("ignore::compass.CompassNotice")
 def test_the_palette_has_contrast_and_suits_colour_blind_readers(venue, contrast):
-    svg = compass.load([{**FULL, "inner_level": {"online": 1}}] * 6).to_svg(venue=venue, legend="none")
+    svg = compass.load([{**FULL, "inner_level": {axis: 1}} for axis in AXES[:6]]).to_svg(venue=venue, legend="none")
     used = re.findall(r'stroke="(#\w+)"', svg)
     palette = (
         np.array([list(bytes.fromhex(color[1:])) for color in used if f'fill="{color}"' in svg and color != "#FFFFFF"])
@@ -226,6 +261,25 @@ def test_a_template_extends_ours_and_annotates_by_name():
     pdf = compiled([{"label": "A & B", "inner_level": {"online": 1}}], template="mine.j2")
     assert "A & B is supervised" in text_of(pdf)
     assert np.median(where(raster(pdf), "#C00000")[1]) == pytest.approx(3 * 360 / 11, abs=1)
+
+
+def test_a_template_of_ones_own_draws_the_same_from_the_documented_variables():
+    write(
+        "own.j2",
+        r"""{% for name, rgb in colors.items() %}\definecolor{{ name|braces }}{rgb}{{ rgb|braces }}{% endfor %}
+{%- include "macros.tex.j2" %}\clevasize{{ size|fixed|braces }}{8}%
+{% for compass in compasses %}\begin{tikzpicture}\pgfsetroundjoin
+\useasboundingbox (-117bp,-117bp) rectangle (117bp,117bp);
+{% for layer in compass.layers %}\pgfscope{{ layer.style }}
+{% for path in layer.paths %}{{ path.commands }} % {{ path.note }}
+{% endfor %}{{ layer.use }}\endpgfscope{% endfor %}
+{% for line in compass.texts %}\clevatext{{ line }}{% endfor %}
+\end{tikzpicture}{% endfor %}%
+""",
+    )
+    ours, own = (raster(compiled([FIVE], legend="none", template=template)) for template in (None, "own.j2"))
+    assert ours.size == own.size
+    assert differing(ours, own) == 0
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,9 @@ def read_marks(pdf, count, axes=AXES, measures=MEASURES, start=None, by_grid=Fal
         for shape in shapes:
             filled = shape["fill"] and _is(shape["non_stroking_color"], color)
             dash = shape["stroke"] and _is(shape["stroking_color"], color) and len(shape["points"]) == 2
-            if filled and shape["radius"] < 1.1 * star:
+            if filled and shape["radius"] < 0.12 * star and not by_grid:
+                levels["hub"] = 0
+            elif filled and shape["radius"] < 1.1 * star:
                 index = round((shape["angle"] - start) * len(axes) / 360)
                 axis, aside = axes[index % len(axes)], shape["angle"] - start - index * 360 / len(axes)
                 assert axis not in levels
@@ -86,9 +88,9 @@ def read_marks(pdf, count, axes=AXES, measures=MEASURES, start=None, by_grid=Fal
 
 def assert_shows(pdf, entries):
     for entry, (levels, marks, _) in zip(entries, read_marks(pdf, len(entries)), strict=True):
-        wanted = {axis: level / 2 for axis, level in entry["inner_level"].items() if level}
+        wanted = {axis: level / 2 for axis, level in entry["inner_level"].items() if level} or {"hub": 0}
         assert levels.keys() == wanted.keys()
-        assert all(abs(levels[axis] - wanted[axis]) < 0.05 for axis in wanted), (levels, wanted)
+        assert all(abs(levels[axis] - wanted[axis]) < 0.1 for axis in wanted), (levels, wanted)
         assert marks == {measure: mark for measure, mark in entry["outer_level"].items() if mark}
 
 

@@ -3,9 +3,10 @@
 import re
 import subprocess
 import unicodedata
+from functools import cache
 from pathlib import Path
 
-from tests.helpers import lacking, need, write
+from tests.helpers import cli, lacking, need, write
 
 _FAULTS = re.compile(
     r"^(?:! |Overfull|Underfull \\hbox|Missing character|LaTeX Font Warning|.*Citation .* undefined).*", re.M
@@ -57,6 +58,11 @@ def compile_tex(source, engine="pdflatex", name="doc", bibliography=None, passes
 def cropped(body, preamble=r"\usepackage{times}", engine="pdflatex", name="doc"):
     """A PDF whose page is exactly the figure."""
     return compile_tex(document(body + "%", preamble, "{standalone}").replace("{empty}\n", "{empty}%\n"), engine, name)
+
+
+@cache
+def package_text():
+    return cli("package", "-o", "-").stdout
 
 
 def text_of(pdf):

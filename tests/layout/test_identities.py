@@ -63,3 +63,10 @@ def test_a_pinned_shape_is_drawn_and_two_alike_are_reported():
     assert len({marker(shape, (0, 0), 1) for shape in SHAPES}) == len(SHAPES)
     with pytest.warns(CompassWarning, match='"M0" and "M1" have the same shape'):
         layout(described({"shape": "x"}, {"shape": "x"}), Options())
+
+
+def test_a_bound_on_no_compass_is_grey_and_leaves_the_others_as_they_were():
+    bound, *others = identities(described({"bound": True}, *[{}] * 6).methods, [range(1, 7)])
+    assert others == list(zip(PALETTE, FIRST_SHAPES, strict=True))
+    assert max(bound.color.rgb) - min(bound.color.rgb) < 15
+    assert bound.shape not in FIRST_SHAPES

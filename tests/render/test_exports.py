@@ -8,6 +8,7 @@ import xml.etree.ElementTree as ET
 from pathlib import Path
 from random import Random
 
+import cairosvg
 import numpy as np
 import pdfplumber
 import pytest
@@ -16,7 +17,16 @@ from playwright.sync_api import sync_playwright
 
 import compass
 from tests.helpers import EXAMPLES, FIVE, cli, describe, random_entries, read, write
-from tests.helpers.picture import COLORS, assert_shows, browse, characters, colored, raster, screenshot_of_svg
+from tests.helpers.picture import (
+    COLORS,
+    assert_shows,
+    browse,
+    characters,
+    colored,
+    differing,
+    raster,
+    screenshot_of_svg,
+)
 from tests.helpers.tex import PLAIN, compile_tex, cropped, document, log_of, run, squeezed, text_of
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -78,6 +88,16 @@ def test_svg_text_keeps_its_place_in_any_font():
                 page.evaluate("[...document.querySelectorAll('text')].map(t => [t.getBBox().x, t.getBBox().width])")
             )
     assert np.abs(np.subtract(*boxes)).max() < 1.5
+
+
+def test_cairosvg_shows_the_same_text_as_the_png():
+    figure = compass.load(FIVE, {"label": r"\textbf{Ours} with $x_1^2$ and \emph{more}"})
+    figure.save("f.svg", "f.png", dpi=200)
+    ours = Image.open("f.png")
+    cairosvg.svg2png(url="f.svg", write_to="cairo.png", output_width=ours.width, output_height=ours.height)
+    assert differing(ours, Image.open("cairo.png"), blur=5, threshold=45) == 0  # Its font is another, as wide.
+    sharp = np.asarray(Image.open("cairo.png").convert("L"))
+    assert ((sharp > 60) & (sharp < 160)).sum() > 0.4 * (sharp <= 60).sum()  # Garbled letters have no soft edges.
 
 
 def test_the_svg_states_the_marks_in_words_and_keeps_labels_as_text():

@@ -73,7 +73,7 @@ def layout(
         needed = width_for(description.definition, venue.min_text)
         warn(
             f"At a width of {width / 72:.3g}in the text is only {math.floor(frame.size * 10) / 10:g} pt. "
-            f"For {venue.min_text:g} pt, use --width {needed / 72:g}in or more."
+            f'For {venue.min_text:g} pt, set "width" to {needed / 72:g}in or more (--width {needed / 72:g}in).'
         )
     if venue.text_width and width > venue.text_width * 72 + 0.1:
         warn(f"A width of {width / 72:.3g}in is more than {venue.title}'s text width of {venue.text_width:.3g}in.")
@@ -139,7 +139,11 @@ def _panel(paint: Paint, methods: tuple[Method, ...], identities: tuple[Identity
                 method.place,
             )
     items = (legend.method_item(paint, own, method.label) for method, own in zip(methods, identities, strict=True))
-    key = legend.key_items(paint, not_applicable=any(NOT_APPLICABLE in method.marks.values() for method in methods))
+    key = legend.key_items(
+        paint,
+        not_applicable=any(NOT_APPLICABLE in method.marks.values() for method in methods),
+        no_marks=not all(any(method.levels.values()) for method in methods),
+    )
     return Panel(replace(picture(paint, methods, identities), venue=venue), methods, identities, tuple(items), key)
 
 

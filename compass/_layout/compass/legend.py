@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from compass._layout.compass.frame import FONT_SIZES, Frame
-from compass._layout.compass.paint import TRACK, Paint
-from compass._layout.geometry import marker, polyline
+from compass._layout.compass.paint import NEUTRAL, TRACK, Paint
+from compass._layout.geometry import circle, marker, polyline
 from compass._layout.scene import Layer, Scene
 from compass._layout.text import ASCENT
-from compass._model.colors import Color
 from compass._model.identity import Identity
 from compass._model.label import Label, Span
 
-_KEY_INK = Color("#6A6E78")
 _MIDDLE = 0.3  # Of the text size above the baseline.
 
 
@@ -58,7 +56,7 @@ def method_item(paint: Paint, identity: Identity, label: Label) -> LegendItem:
     return LegendItem(_icon(1.15 * size, size, paint.marks("shape", (shape,), identity.color)), label)
 
 
-def key_items(paint: Paint, *, not_applicable: bool) -> tuple[LegendItem, ...]:
+def key_items(paint: Paint, *, not_applicable: bool, no_marks: bool) -> tuple[LegendItem, ...]:
     definition, size = paint.frame.definition, spacing(paint.frame).size
     words, y = definition.words, _MIDDLE * size
     names = [definition.level_label(value) for value in definition.grid]
@@ -77,11 +75,16 @@ def key_items(paint: Paint, *, not_applicable: bool) -> tuple[LegendItem, ...]:
             LegendItem(_icon(length + 0.3 * size, size, paint.grid("inner", line, dashed=True)), _listed(names[:-1]))
         )
     items.append(LegendItem(_icon(length + 0.3 * size, size, paint.grid("outer", line)), names[-1]))
+    if no_marks:
+        hub = (circle(0.44 * size, (0.47 * size, y)),)
+        dot = (circle(0.17 * size, (0.47 * size, y)),)
+        icon = _icon(1.2 * size, size, paint.spokes("hub", hub), paint.marks("marker", dot, NEUTRAL))
+        items.append(LegendItem(icon, words["no_marks"]))
     if definition.measures:
-        filled = _icon(1.1 * size, size, paint.marks("slot", box, _KEY_INK))
+        filled = _icon(1.1 * size, size, paint.marks("slot", box, NEUTRAL))
         items += [_heading(words["ring"]), LegendItem(filled, words["reported"])]
     if not_applicable:
-        dashed = _icon(1.1 * size, size, Layer("slot", box, fill=TRACK), paint.outline("dash", dash, _KEY_INK))
+        dashed = _icon(1.1 * size, size, Layer("slot", box, fill=TRACK), paint.outline("dash", dash, NEUTRAL))
         items.append(LegendItem(dashed, words["not_applicable"]))
     return tuple(items)
 

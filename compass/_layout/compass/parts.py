@@ -48,6 +48,11 @@ def spots(frame: Frame) -> dict[str, Spot]:
     }
 
 
+def hub_spots(frame: Frame) -> dict[str, Spot]:
+    """By "sharing-rank", each counted from 1."""
+    return {f"{count}-{rank + 1}": star.hub_spot(frame, rank, count) for count, rank in _ranks()}
+
+
 def axes(frame: Frame) -> list[dict[str, Point]]:
     """For each axis: where outlines meet the hub, its tip, and the steps aside of a marker on a numeric scale."""
     return [

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from compass._layout.compass import ring, star
 from compass._layout.compass.frame import Frame, axis_angle, sector_angle
-from compass._layout.compass.paint import TRACK, Paint, glyph_color
+from compass._layout.compass.paint import NEUTRAL, TRACK, Paint, glyph_color
 from compass._layout.geometry import CENTER, marker, polar
 from compass._layout.scene import Layer, Path, Point, Scene
 from compass._model.colors import WHITE, Color
@@ -19,29 +19,39 @@ from compass._model.method import Method
 
 def picture(paint: Paint, methods: Sequence[Method], identities: Sequence[Identity]) -> Scene:
     frame, definition, count = paint.frame, paint.frame.definition, len(methods)
-    spots = star.spots(frame, [list(method.levels.values()) for method in methods])
-    areas, outlines, marks = [], [], []
-    halos = tuple(marker(one.shape, *spot) for one, own in zip(identities, spots, strict=True) for spot in own.values())
+    stars = [list(method.levels.values()) for method in methods]
+    spots, in_hub = star.spots(frame, stars), star.hub_spots(frame, stars)
+    areas, outlines = [], []
+    for group in star.outline_groups(stars):
+        name = f"method {group[0] + 1}" if len(group) == 1 else "methods " + ", ".join(str(i + 1) for i in group)
+        color = identities[group[0]].color if len(group) == 1 else NEUTRAL
+        petals = tuple(star.petals(frame, star.corners([spots[index] for index in group])))
+        areas.append((sum(stars[group[0]]), paint.area(f"{name}: area", tuple(map(star.area, petals)), color)))
+        outlines.append(paint.outline(f"{name}: outline", petals, color))
+    areas.sort(key=lambda pair: pair[0])  # From the top: small areas, and of equal ones the first method's.
+
+    halos: list[Path] = []
+    marks: list[Layer] = []
     glyphs: dict[Color, list[Path]] = {}
-    for index, (method, (color, shape), own) in enumerate(zip(methods, identities, spots, strict=True)):
-        name, petals = f"method {index + 1}", star.petals(frame, own)
-        reported = [measure for measure, mark in enumerate(method.marks.values()) if mark is True]
-        dashes = [
-            ring.dash(frame, m, index, count) for m, mark in enumerate(method.marks.values()) if mark == NOT_APPLICABLE
-        ]
-        markers = [marker(shape, *spot, note=_note(definition, method, axis)) for axis, spot in own.items()]
+    for index, (method, (color, shape)) in enumerate(zip(methods, identities, strict=True)):
+        name, in_ring = f"method {index + 1}", list(enumerate(method.marks.values()))
+        reported = [measure for measure, mark in in_ring if mark is True]
+        dashes = tuple(ring.dash(frame, measure, index, count) for measure, mark in in_ring if mark == NOT_APPLICABLE)
+        markers = [marker(shape, *spot, note=_note(definition, method, axis)) for axis, spot in spots[index].items()]
+        halos += (marker(shape, *spot) for spot in spots[index].values())
+        if index in in_hub:
+            markers.append(marker(shape, *in_hub[index], note="no mark on any axis"))
         slots = [ring.slot(frame, measure, index, count) for measure in reported]
-        areas.append((sum(method.levels.values()), paint.area(f"{name}: area", tuple(map(star.area, petals)), color)))
-        outlines.append(paint.outline(f"{name}: outline", (*petals, *dashes), color))
+        marks.append(paint.outline(f"{name}: not applicable", dashes, color))
         marks.append(paint.marks(f"{name}: marks", (*markers, *slots), color))
         glyphs.setdefault(glyph_color(color), []).extend(
-            marker(shape, *ring.glyph(frame, m, index, count)) for m in reported
+            marker(shape, *ring.glyph(frame, measure, index, count)) for measure in reported
         )
     layers = (
-        *(layer for _, layer in sorted(areas, key=lambda pair: -pair[0])),  # Small areas above large ones.
+        *(layer for _, layer in reversed(areas)),
         *background(paint),
         *outlines,
-        paint.halos(halos),
+        paint.halos(tuple(halos)),
         *marks,
         slot_borders(paint, count),
         *(Layer("shapes in the ring", tuple(paths), fill=color) for color, paths in glyphs.items()),
@@ -68,7 +78,8 @@ def background(paint: Paint) -> tuple[Layer, ...]:
     return (
         Layer("hub", star.hub(frame), fill=WHITE),
         Layer("empty slots", tracks, stroke=TRACK, line_width=frame.ring[1] - frame.ring[0]),
-        paint.guides("axes and sectors", (*star.hub(frame), *star.spokes(frame), *ring.dividers(frame))),
+        paint.guides("sectors", ring.dividers(frame)),
+        paint.spokes("axes", (*star.hub(frame), *star.spokes(frame))),
         paint.grid("inner grid", tuple(star.grid_line(frame, value) for value in definition.grid[:-1]), dashed=True),
         paint.grid("outer grid", (star.grid_line(frame, definition.top),)),
     )
