@@ -1,4 +1,4 @@
-"""Writes docs/gallery.md and every picture of the docs. Needs pdflatex, pdftoppm and chromium."""
+"""Writes docs/gallery.md and every picture of the docs. Needs pdflatex, pdftoppm and, unless --no-editor, chromium."""
 
 import json
 import shutil
@@ -52,6 +52,8 @@ TRADERS = [
     )
 ]
 
+BASELINES = [*({"use": name} for name in ("ewc", "lwf", "gem", "er", "der++")), {"use": "a-gem"}]
+
 # By section: each picture's file, caption, description and flags.
 GALLERY = {
     "One to six methods": [
@@ -59,6 +61,7 @@ GALLERY = {
         ("two", "Two methods", {"entries": [{"use": "osaka"}, {"use": "ocdvae"}]}, ""),
         ("five", "The paper's five", FIVE, ""),
         ("six", "Six methods", made_up(6), ""),
+        ("baselines", "Baselines from the catalogue, five of them model-labelled", {"entries": BASELINES}, ""),
         ("empty", "No method", {"entries": []}, ""),
         ("full", "Six methods with every mark", made_up(6, (2,), (True,)), ""),
     ],
@@ -83,6 +86,9 @@ HEAD = """# Gallery
 
 pdfLaTeX set these figures in Times; `make gallery` makes them and this page again. The width is 3.25 in unless a flag
 says otherwise. Methods called "Ours", "Made-up method" or "Method N" are made up.
+
+Three or more methods with the same set-up share one grey outline, and each keeps its own markers. A method with no mark
+on any axis has its marker in the centre.
 """
 
 
@@ -147,7 +153,8 @@ def main():
         page.append(
             '## Scores\n\n`metrics --plot`:\n\n<img src="pictures/plot.png" width="605" alt="A plot of scores">\n'
         )
-        editor(Path(scratch))
+        if "--no-editor" not in sys.argv:
+            editor(Path(scratch))
     (DOCS / "gallery.md").write_text("\n".join(page), encoding="utf-8")
 
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from compass._layout.scene import Path, Point, Step
 
 CENTER: Point = (0.0, 0.0)
-SHAPES = ("circle", "square", "triangle", "diamond", "inverted triangle", "cross")
 
 _ARM = 0.34
 _CROSS = tuple(
@@ -79,9 +78,8 @@ def band(inner: float, outer: float, start: float, end: float, note: str = "") -
     return Path(polar(outer, start), steps, True, note)
 
 
-def marker(shape: str | int, at: Point, radius: float, note: str = "") -> Path:
+def marker(shape: str, at: Point, radius: float, note: str = "") -> Path:
     """The shape of this name. No part of it is further than `radius` from `at`."""
-    shape = SHAPES[shape] if isinstance(shape, int) else shape
     if shape == "circle":
         return circle(0.8 * radius, at, note)
     corners = [(at[0] + radius * x, at[1] + radius * y) for x, y in _CORNERS[shape]]

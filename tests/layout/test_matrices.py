@@ -95,10 +95,11 @@ def test_the_plot_goes_through_the_back_ends(tmp_path):
     assert "Overfull" not in pdflatex(preamble, r"\input{plot}")
 
 
-@pytest.mark.parametrize(("venue", "inches"), [("eccv", 4.8), ("icml", 5.5), ("arxiv", 5.5)])
+@pytest.mark.parametrize(("venue", "inches"), [("eccv", 12.2 / 2.54), ("icml", 5.5), ("arxiv", 5.5)])
 def test_the_plot_is_no_wider_than_the_venue_s_text(venue, inches):
     entries = [{"label": "Ours", "results": {"scores": SCORES}}]
-    assert plot_scene(read_inputs([{"figure": {"venue": venue}, "entries": entries}])).width == 72 * inches
+    scene = plot_scene(read_inputs([{"figure": {"venue": venue}, "entries": entries}]))
+    assert scene.width == pytest.approx(72 * inches)
 
 
 def test_no_scores_no_plot():

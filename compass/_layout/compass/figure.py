@@ -16,7 +16,6 @@ from compass._layout.compass.legend import LegendItem, Spacing
 from compass._layout.compass.paint import Paint
 from compass._layout.compass.picture import picture
 from compass._layout.scene import Scene
-from compass._model.colors import Color
 from compass._model.definition import Definition
 from compass._model.identity import Identity
 from compass._model.identity import identities as choose_identities
@@ -40,10 +39,6 @@ class Panel:
     identities: tuple[Identity, ...]
     legend: tuple[LegendItem, ...]
     key: tuple[LegendItem, ...]
-
-    @property
-    def colors(self) -> tuple[Color, ...]:
-        return tuple(identity.color for identity in self.identities)
 
 
 @dataclass(frozen=True)
