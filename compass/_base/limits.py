@@ -8,6 +8,14 @@ TASKS = 2_000
 LOG_BYTES = 500_000_000
 JSON_BYTES = 120_000_000
 """Room for 2,000 tasks at full precision. JSON is read whole, and its objects take many times the room of its text."""
+YAML_BYTES = 20_000_000
+YAML_VALUES = 1_000_000
+"""With every alias expanded."""
+WORKBOOK_BYTES = 100_000_000
+"""Unpacked, and again with every shared text expanded."""
+WORKBOOK_CELLS = 5_000_000
+"""From A1 to the last filled row and column of a sheet."""
+RECORDS = 20_000_000
 RUNS = 10_000
 CELLS = 50_000_000
 """In all runs of an entry. They take 400 MB."""

@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+import dataclasses
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-RESULT_FORMATS = ("table", "long", "gem", "facil", "avalanche", "mammoth", "pycil")
+RESULT_FORMATS = (
+    "table", "long", "log", "gem", "facil", "avalanche", "mammoth", "pycil", "l2p", "coda", "gpm", "trace", "olora",
+)  # fmt: skip
+_ROLES = {
+    "score": "The score. For records with many scores, it may hold {task}, {step}, {run}, {benchmark} and *.",
+    "step": "The step of training.",
+    "task": "The task that was evaluated.",
+    "run": "What tells repeats of the experiment apart, such as the seed.",
+    "benchmark": "The benchmark.",
+    "prediction": "With gold, instead of score: the model's answer for one sample.",
+    "gold": "The right answer for one sample.",
+}
+_VALUE = ["string", "number", "boolean"]
 
 
 def _key(description: str, **schema: Any) -> Any:
@@ -43,12 +56,25 @@ class Reading:
     )
     header: bool | None = _key("Whether a table's first row holds names.", type="boolean")
     index: bool | None = _key("Whether a table's first column holds names.", type="boolean")
+    fields: Mapping[str, str] | None = _key(
+        "For records: the column, or dotted path, that holds each of these.",
+        type="object",
+        properties={role: {"type": "string", "description": text} for role, text in _ROLES.items()},
+        additionalProperties=False,
+    )
+    where: Mapping[str, Any] | None = _key(
+        "Keeps the records, or a log's runs, whose fields or settings have these values. A list allows several.",
+        type="object",
+        additionalProperties={"type": [*_VALUE, "array"], "items": {"type": _VALUE}},
+    )
+    repeats: str | None = _key("Which value counts where a cell is measured several times.", enum=["last"])
+    after: str | None = _key("For any log: the literal text that the scores follow.", type="string")
 
     @property
     def stated(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if value is not None}
 
 
-READING_KEYS: dict[str, dict[str, Any]] = {key.name: dict(key.metadata) for key in fields(Reading)}
+READING_KEYS: dict[str, dict[str, Any]] = {key.name: dict(key.metadata) for key in dataclasses.fields(Reading)}
 FLAGS = {"format": "reader", "rows": "rows", "run": "run", "head": "head"}
 """The keys that have a flag of their own, with its name. All keys can be given through --scores."""

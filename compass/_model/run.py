@@ -37,6 +37,8 @@ class Remark:
     text: str
     level: Literal["detail", "note", "warning"] = "note"
     """A detail is no surprise to anyone, and only `inspect` shows it."""
+    key: str = ""
+    """The key of `scores` or `results` that answers it."""
 
 
 @dataclass(frozen=True, eq=False)

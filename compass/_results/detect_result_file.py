@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from compass._base.errors import CompassError
 from compass._model.definition import normal
-from compass._results.files import is_pattern, matches
+from compass._results.files import in_layout, matches
 from compass._results.result_file import ResultFile
 
 _ONLY_IN_DESCRIPTIONS = {"entries", "innerlevel", "outerlevel"}
@@ -18,8 +20,8 @@ _OFTEN_IN_DESCRIPTIONS = {"label", "use", "version", "$schema", "figure", "defin
 def is_result_input(name: str) -> bool:
     """Whether an INPUT is a result file, or a pattern for some that the shell has left alone."""
     if name == "-" or not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on some faults)
-        found = matches(name, Path()) if is_pattern(name) and not os.path.lexists(name) else []
-        return any(_holds_results(match.path) for match in found)
+        found = [match for match in matches(name, Path()) if os.path.isfile(match.path)]  # noqa: PTH113
+        return any(bool(match.around) or _holds_results(match.path) for match in found)
     return _holds_results(Path(name))
 
 
@@ -34,6 +36,8 @@ def _holds_results(path: Path) -> bool:
         head = ResultFile(path).head
     except CompassError:
         return True
+    if in_layout(path.as_posix()):
+        return True
     if not re.match(r"\s*(?:\[\s*)?\{", head):
         # A comment above a description is a fault that the description's reader explains best.
         return not re.search(r'\{\s*"(?:entries|version|\$schema)"', head)
@@ -41,5 +45,10 @@ def _holds_results(path: Path) -> bool:
     if keys & _ONLY_IN_DESCRIPTIONS:
         return False
     if begins_with_a_dict(head) or re.search(r"_phase/|'acc(?:mean|uracy_1)_task1':|:\s*\[\s*\[", head):
+        return True
+    with suppress(ValueError, RecursionError):  # Settings deep inside a result file may be named like anything.
+        data = json.loads(head)
+        keys = set(map(normal, data[0] if isinstance(data, list) else data))
+    if keys & {"step", "task", "prediction"} or re.search(r'"\w+,none":', head):
         return True
     return bool(re.search(r"\d", head)) and not keys & _OFTEN_IN_DESCRIPTIONS

@@ -21,13 +21,16 @@ def remark_on(runs: Sequence[Run], results: Mapping[str, Any], reading: Reading,
     """What holds for several files is said once."""
     remarks: dict[Remark, dict[str | None, None]] = {}
     for run in runs:
-        for remark in (*run.remarks, *(Remark(text, "warning") for text in doubts(run, results, reading, higher))):
+        for remark in (
+            *run.remarks,
+            *(Remark(text, "warning", rule.key) for rule, text in doubts(run, results, reading, higher)),
+        ):
             remarks.setdefault(remark, {})[run.place.file] = None
     for remark, files in remarks.items():
         if remark.level != "detail":
             name = next(iter(files))
             place = Place(name + (f" and {len(files) - 1} more" if len(files) > 1 else "")) if name else None
-            (warn if remark.level == "warning" else notice)(remark.text, place or locate(("scores",)))
+            (warn if remark.level == "warning" else notice)(remark.text, place or locate(("scores",)), key=remark.key)
     if differing := differing_set_ups(list(runs)):
         warn(differing, locate(("scores",)))
     if moved := [run for run in runs if run.recorded_order]:
@@ -39,37 +42,50 @@ def remark_on(runs: Sequence[Run], results: Mapping[str, Any], reading: Reading,
             notice(text, locate(("scores",)))
 
 
-def doubts(run: Run, results: Mapping[str, Any], reading: Reading, higher: bool) -> Iterator[str]:
+def doubts(run: Run, results: Mapping[str, Any], reading: Reading, higher: bool) -> Iterator[tuple[rules.Rule, str]]:
     if rules.LOSS_NAMES.key not in results:
         set_direction = 'Set "higher_is_better" in "results" to confirm or to correct this.'
         losses = [task for task in run.tasks if headings.is_loss(task)]
         if run.is_loss:
-            yield f"The scores are named like losses, so lower is read as better. {set_direction}"
+            yield rules.LOSS_NAMES, f"The scores are named like losses, so lower is read as better. {set_direction}"
         elif losses:
             yield (
-                f"{show(losses[0])} is named like a loss and other tasks are not, yet all are averaged and higher is "
-                f'read as better. Pick tasks of one kind with "tasks" in "scores". {set_direction}'
+                rules.LOSS_NAMES,
+                (
+                    f"{show(losses[0])} is named like a loss and other tasks are not, yet all are averaged and "
+                    f'higher is read as better. Pick tasks of one kind with "tasks" in "scores". {set_direction}'
+                ),
             )
     if (scores := run.matrix) is None:
         return
     if run.is_plain and rules.TRANSPOSED.applies(reading) and looks_transposed(scores, higher):
         yield (
-            "Tasks score better before their training than after it, so the matrix may be transposed. Rows are read as "
-            f'time. If they are tasks, set {SET_ROWS.format("tasks")}; if not, "time" ends this warning. '
-            'For losses, set "higher_is_better": false.'
+            rules.TRANSPOSED,
+            (
+                "Tasks score better before their training than after it, so the matrix may be transposed. "
+                f"Rows are read as time. If they are tasks, set {SET_ROWS.format('tasks')}; "
+                'if not, "time" ends this warning. For losses, set "higher_is_better": false.'
+            ),
         )
     if rules.OTHER_ORDER.applies(reading) and (order := _likelier_order(scores if higher else -scores)):
         yield (
-            f"The scores rise as if the tasks were trained in the order {listing(run.tasks[task] for task in order)}, "
-            f'but are read as {listing(run.tasks)}. Give the order of training under "tasks" in "scores".'
+            rules.OTHER_ORDER,
+            (
+                f"The scores rise as if the tasks were trained in the order "
+                f"{listing(run.tasks[task] for task in order)}, "
+                f'but are read as {listing(run.tasks)}. Give the order of training under "tasks" in "scores".'
+            ),
         )
     if higher and rules.MIXED_SCALES.key not in results:
         for axis, what in ((1, "steps"), (0, "tasks")):
             peaks = np.fmax.reduce(scores, axis=axis)
             if ((peaks > 0) & (peaks < 1)).any() and (peaks > 10).any():
                 yield (
-                    f"Some {what} look like fractions and others like percent. Write all in one unit; "
-                    'if they are, set "unit": "percent" in "results".'
+                    rules.MIXED_SCALES,
+                    (
+                        f"Some {what} look like fractions and others like percent. Write all in one unit; "
+                        'if they are, set "unit": "percent" in "results".'
+                    ),
                 )
                 break
 

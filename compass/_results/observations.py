@@ -36,6 +36,8 @@ class Observations:
     test_sizes: Array | None = None
     defect: str = ""
     """Why it cannot be used, as a clause, where the format knows more than the cells tell."""
+    fix: str = ""
+    """What to do about a defect that is not for lack of finishing."""
     planned: int = 0
     """How many steps the file shows it to have, where it has a defect."""
     unit: str = ""
@@ -45,6 +47,16 @@ class Observations:
     """The keys of `scores` that pin what the format recognised."""
     settings: dict[str, str] = field(default_factory=dict)
     """The method, data set and hyperparameters, without what may differ between repeats."""
+    details: dict[str, str] = field(default_factory=dict)
+    """The settings that may differ between repeats, such as the seed. Only `where` looks at them."""
+    is_unwanted: bool = False
+    """Whether this only stands for a file of which `where` keeps nothing. `defect` says what is there."""
+    run: str = ""
+    """What the records call this run."""
+    folder_levels: int = 0
+    """Where a framework spreads a run over files: how many levels above this file the run's folder is."""
+    trained: str = ""
+    """The task that was trained in this file's step, where its path tells."""
     figures: list[FileFigure] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
 
@@ -68,6 +80,10 @@ def missing_cells(scores: Array, names: tuple[str, ...] = ()) -> str:
     if (j := first(np.isnan(scores[-1]))) is not None:
         return f"task {names[j] if names else j + 1} has no score after the last step, {steps}"
     return ""
+
+
+def unusable(place: Place, defect: str, fix: str = "", planned: int = 0) -> Observations:
+    return Observations(np.empty((0, 0)), place, defect=defect, fix=fix, planned=planned)
 
 
 def too_many_tasks(what: str, place: Place) -> CompassError:
@@ -136,8 +152,7 @@ class Cells:
         if tasks > limits.TASKS:
             raise too_many_tasks(f"A run of {tasks:,} tasks", self.place)
         if lacking := [step for step in range(max(steps, planned, bool(tasks))) if step not in self.rows]:
-            defect = f"step {lacking[0] + 1} of {tasks} has no scores"
-            return Observations(np.empty((0, 0)), self.place, defect=defect, planned=tasks)
+            return unusable(self.place, f"step {lacking[0] + 1} of {tasks} has no scores", planned=tasks)
         scores, untrained = self.take(steps, tasks)
         names = [str(first_task + task) for task in range(tasks)]
         return Observations(scores, self.place, tasks=names, untrained=untrained)

@@ -24,7 +24,7 @@ def with_time_as_rows(found: Observations, reading: Reading) -> Observations:
     if is_open and _has_values_above(scores) and not _has_values_above(scores.T):
         rows = "tasks"
         text = "The values lie above the diagonal, so rows are read as tasks and columns as time."
-        remarks = [*remarks, Remark(f"{text} If rows are time, set {SET_ROWS.format('time')}.")]
+        remarks = [*remarks, Remark(f"{text} If rows are time, set {SET_ROWS.format('time')}.", key="rows")]
     found = replace(found, remarks=remarks, chosen={**found.chosen, "rows": rows})
     return replace(found, scores=scores.T, steps=found.tasks, tasks=found.steps) if rows == "tasks" else found
 
@@ -42,7 +42,9 @@ def without_padding(found: Observations, reading: Reading) -> Observations:
             return replace(found, defect=f"its diagonal has only zeros, as in a matrix of forgetting ({_OR_MEASURED})")
     if not rules.PADDING.applies(reading) or not is_padded(scores):
         return found
-    remark = Remark(f"The zeros for tasks not yet trained are read as padding, not as scores. {_SET_ZEROS}")
+    remark = Remark(
+        f"The zeros for tasks not yet trained are read as padding, not as scores. {_SET_ZEROS}", key="zeros"
+    )
     return replace(found, scores=without_future(scores), remarks=[*found.remarks, remark])
 
 
@@ -54,7 +56,7 @@ def _without_minus_ones(found: Observations, reading: Reading) -> Observations:
     halves = (~np.tri(rows, columns, dtype=np.bool_), np.tri(rows, columns, -1, dtype=np.bool_))
     if (scores[scores != -1] < 0).any() or not any(np.array_equal(scores == -1, half) for half in halves):
         return found
-    remark = Remark(f"The triangle of -1 is read as padding, not as scores. {_SET_ZEROS}")
+    remark = Remark(f"The triangle of -1 is read as padding, not as scores. {_SET_ZEROS}", key="zeros")
     return replace(found, scores=np.where(scores == -1, np.nan, scores), remarks=[*found.remarks, remark])
 
 

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from compass._base.errors import CompassError, Locator, Place, Problem, Problems, show
+from compass._base.errors import CompassError, Locator, Place, Problem, Problems, error, listing, show
 from compass._base.notices import notice
 from compass._model.reading import Reading
 from compass._model.run import Run
-from compass._results import stray_files
-from compass._results.files import Match, matches, natural
-from compass._results.formats import arrays, avalanche_dict, registry
-from compass._results.observations import Budget, Observations
+from compass._results import pieces, stray_files
+from compass._results.files import OLORA_FILE, TRACE_FILE, Match, among, in_layout, matches, natural, nearest_paths
+from compass._results.formats import arrays, avalanche_dict, document, registry
+from compass._results.observations import Budget, Observations, unusable
 from compass._results.result_file import ResultFile, UnfinishedFile
 from compass._results.run import Unusable, build_run
 from compass._results.select import chosen_in_file, finished
@@ -31,50 +32,125 @@ def read_runs(
     """The finished runs by benchmark, and the files that were read. Benchmarks outside `wanted` are left out."""
     if not scores.patterns:
         return by_benchmark(_inline(scores, locate)), []
-    problems, budget = Problems(), Budget(Place())
-    found: list[Run | Unusable] = []
     files: dict[Path, Path] = {}
+    gathered = _Gathered(scores.reading, read)
     for pattern, at in scores.patterns:
         matched = [match for match in matches(pattern, folder) if os.path.exists(match.path)]  # noqa: PTH110
         if not matched:
             fix = "Paths are relative to the description file; a matrix is a list of rows of numbers."
-            problems.add(f"No file matches {show(pattern, 200)}.", fix, locate(at))
+            nearest = listing(show(name, 200) for name in nearest_paths(pattern, folder))
+            fix = f"The nearest paths are {nearest}. {fix}" if nearest else fix
+            gathered.problems.add(f"No file matches {show(pattern, 200)}.", fix, locate(at))
         for benchmark, group in _grouped(matched).items():
             if benchmark and wanted is not None and benchmark not in wanted:
                 notice(f'{show(benchmark)} is not among the "benchmarks", so its files are left out.', locate(at))
                 continue
-            runs: list[Run | Unusable] = []
+            start = len(gathered.runs)
             for match in stray_files.without_summaries(group, pattern):
-                if match.path.resolve() in files:
+                if (resolved := match.path.resolve()) in files:
                     notice(f"{show(pattern, 200)} names {match.path.name} again. It counts once.", locate(at))
                     continue
-                files[match.path.resolve()] = match.path
-                with problems.gather():
-                    own = runs_of_file(ResultFile(match.path), scores.reading, read)
-                    runs += (replace(run, benchmark=benchmark or run.benchmark) for run in own)
-                    budget.spend(sum(len(run.tasks) ** 2 for run in own if isinstance(run, Run)), len(own))
-                if budget.is_spent:
-                    problems.raise_any()
-            stray_files.warn_of_copies(runs, pattern)
-            found += runs
-    problems.raise_any()
+                files[resolved] = match.path
+                gathered.add(match)
+            stray_files.warn_of_copies(gathered.runs[start:], pattern)
+    found = gathered.all_runs()
+    for benchmark in dict.fromkeys(run.benchmark for run in found):
+        if benchmark and wanted is not None and benchmark not in wanted:
+            notice(f'{show(benchmark)} is not among the "benchmarks", so its records are left out.', locate(scores.at))
+            found = [run for run in found if run.benchmark != benchmark]
     return by_benchmark(found), list(files.values())
 
 
 def runs_of_file(file: ResultFile, reading: Reading, read: FileReader) -> list[Run | Unusable]:
-    def with_inspect(fix: str) -> str:
-        return f"{fix} {INSPECT} {shlex.quote(str(file.place.file))}" if file.is_on_disk else fix
+    gathered = _Gathered(reading, read)
+    gathered.add(Match(file.path, {}), file)
+    return gathered.all_runs()
 
-    try:
-        runs = chosen_in_file([build_run(found, reading) for found in read(file, reading)], reading, file.place)
-        return [replace(run, fix=with_inspect(run.fix)) if isinstance(run, Unusable) else run for run in runs]
-    except UnfinishedFile as raised:
-        [problem] = raised.problems
-        reason = problem.message[0].lower() + problem.message[1:].removesuffix(".")
-        return [Unusable(problem.place, reason, 0, problem.fix)]
-    except CompassError as raised:
-        *others, last = raised.problems
-        raise CompassError(*others, replace(last, fix=with_inspect(last.fix))) from None
+
+def runs_of_uploads(files: Sequence[tuple[str, bytes]], reading: Reading, pattern: str = "") -> list[Run | Unusable]:
+    """Of files that are not on disk, each a relative path with its content. `pattern` may hold placeholders."""
+    contents = {Path(name): content for name, content in files}
+    names = sorted((name for name, _ in files), key=natural)
+    matched = [Match(Path(name), {}) for name in list(filter(in_layout, names)) or [name for name, _ in files]]
+    if pattern and not (matched := among(pattern, names, Path())):
+        raise error(f"No file matches {show(pattern, 200)}.", f"The files are {listing(names, 5)}.", Place(pattern))
+    gathered = _Gathered(reading, registry.read)
+    for match in matched:
+        gathered.add(match, ResultFile(match.path, content=contents[match.path]))
+    return gathered.all_runs()
+
+
+class _Gathered:
+    """Reads one file at a time, and keeps only its scores."""
+
+    def __init__(self, reading: Reading, read: FileReader) -> None:
+        self.reading, self.read = reading, read
+        self.problems, self.budget = Problems(), Budget(Place())
+        self.runs: list[Run | Unusable] = []
+        self.pieces: list[pieces.Piece] = []
+        self.unwanted: list[Problem] = []
+        self.is_on_disk = True
+
+    def add(self, match: Match, file: ResultFile | None = None) -> None:
+        with self.problems.gather():
+            file = file or ResultFile(match.path)
+            self.is_on_disk = file.is_on_disk
+            with self._naming_inspect(file.place):
+                found = self._read(file, match)
+                if found and found[0].is_unwanted:
+                    self.unwanted.append(Problem(f"In this file, {found[0].defect}.", found[0].fix, file.place))
+                elif match.around or (found and found[0].folder_levels):
+                    self.budget.spend(sum(one.scores.size + 100 for one in found))
+                    self.pieces += (pieces.Piece(match, one) for one in found)
+                else:
+                    benchmark = match.parts.get("benchmark")
+                    self._build(
+                        [replace(one, benchmark=benchmark or one.benchmark) for one in found], file.place, benchmark
+                    )
+        if self.budget.is_spent or len(self.problems.found) > 50:
+            self.problems.raise_any()
+
+    def _read(self, file: ResultFile, match: Match) -> Sequence[Observations]:
+        try:
+            return self.read(file, pieces.reading_of_piece(match, self.reading))
+        except UnfinishedFile as raised:
+            [problem] = raised.problems
+            found = unusable(
+                problem.place, problem.message[0].lower() + problem.message[1:].removesuffix("."), problem.fix
+            )
+            name = match.path.as_posix()
+            found.folder_levels = (
+                0 if self.reading.fields else 1 if TRACE_FILE.search(name) else 2 if OLORA_FILE.search(name) else 0
+            )
+            return [found]
+
+    def _build(self, found: Sequence[Observations], place: Place, benchmark: str | None = None) -> None:
+        runs = chosen_in_file([build_run(one, self.reading) for one in found], self.reading, place)
+        self.budget.spend(sum(len(run.tasks) ** 2 for run in runs if isinstance(run, Run)), len(runs))
+        for run in runs:
+            own = replace(run, fix=self._with_inspect(run.fix, place)) if isinstance(run, Unusable) else run
+            self.runs.append(replace(own, benchmark=benchmark or run.benchmark))
+
+    def all_runs(self) -> list[Run | Unusable]:
+        self.problems.raise_any()
+        for place, found in pieces.joined(self.pieces, self.reading):
+            with self.problems.gather(), self._naming_inspect(place):
+                self._build(found, place)
+        self.problems.raise_any()
+        if self.unwanted and not self.runs:
+            raise CompassError(*self.unwanted[:5])
+        return self.runs
+
+    def _with_inspect(self, fix: str, place: Place) -> str:
+        return f"{fix} {INSPECT} {shlex.quote(str(place.file))}" if self.is_on_disk else fix
+
+    @contextmanager
+    def _naming_inspect(self, place: Place) -> Iterator[None]:
+        try:
+            yield
+        except CompassError as raised:
+            *others, last = raised.problems
+            raise CompassError(*others, replace(last, fix=self._with_inspect(last.fix, place))) from None
 
 
 def by_benchmark(found: Sequence[Run | Unusable]) -> dict[str, list[Run]]:
@@ -109,8 +185,13 @@ def _inline(scores: Scores, locate: Locator) -> list[Run | Unusable]:
                         Problem(f"{show(text)} is no table.", "Give only tables, or only matrices.", place)
                     )
                 found += registry.read(ResultFile(Path(), content=text.encode(errors="replace"), place=place), reading)
+        elif document.are_records(values):
+            found = document.from_values(values, ResultFile(Path(), content=b"", place=locate(at)), reading)
         else:
             found = arrays.read(values, Place(), reading, lambda path: locate((*at, *path)))
+        if found and all(one.is_unwanted for one in found):
+            raise error(f"In these records, {found[0].defect}.", found[0].fix)
+        found = [one for one in found if not one.is_unwanted]
         # Gaps that the author wrote into a single matrix are no aborted run: what can be computed is.
         is_single = len(found) == 1 and found[0].is_plain
         runs = chosen_in_file([build_run(one, reading, allow_gaps=is_single) for one in found], reading, Place())

@@ -13,10 +13,12 @@ from compass._model.run import Remark, Run
 from compass._results import headings, rules, task_names
 from compass._results.observations import Observations, missing_cells
 from compass._results.orientation import with_time_as_rows, without_padding
+from compass._results.result_file import UNFINISHED_FIX
 from compass._results.training_order import Order, picked_columns, step_order, training_order
 from compass.metrics._checks import Array, first
 
 _FINISH = "A run needs each task's score just after its training, and after the last step. Use a finished run."
+_FINISHED = "Use a finished run."
 _SET_HOLDS = (
     'If it is the score on all data seen after each step, set "holds": "curve" in "scores"; '
     'if it is each task\'s last score, set "holds": "final".'
@@ -36,6 +38,11 @@ class Unusable:
     name: str = ""
     benchmark: str = ""
 
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether nothing but its end is known to be lacking."""
+        return self.fix.startswith((_FINISH, _FINISHED, UNFINISHED_FIX))
+
 
 def build_run(found: Observations, reading: Reading, *, allow_gaps: bool = False) -> Run | Unusable:
     """With `allow_gaps`, a matrix need not have its whole diagonal and last row."""
@@ -43,7 +50,7 @@ def build_run(found: Observations, reading: Reading, *, allow_gaps: bool = False
         raise error("This format says itself which index is time.", 'Leave out "rows" (--rows).', found.place)
     if found.defect or not found.scores.size:
         planned = max(found.planned, len(found.scores))
-        run: Run | Unusable = Unusable(found.place, found.defect or "it holds no scores", planned)
+        run: Run | Unusable = Unusable(found.place, found.defect or "it holds no scores", planned, found.fix or _FINISH)
     elif (holds := reading.holds or found.holds or "matrix") == "matrix":
         run = _matrix(found, reading, allow_gaps)
     else:
@@ -95,6 +102,8 @@ def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusab
     shape = f"{counted(steps, 'step')} and {counted(tasks, 'task')}"
     if steps > tasks:
         fix = "Give one step for each task."
+        if "fields" in found.chosen:
+            fix = 'Under "fields", name as the "step" what counts the tasks trained, and set "repeats": "last".'
         if steps == tasks + 1 and found.untrained is None:
             fix = 'If the first step is the model before any training, set "first_step": "untrained" in "scores".'
         if tasks == 1:
@@ -103,9 +112,10 @@ def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusab
             fix += ' If the rows are tasks, set "rows": "tasks".'
         raise error(f"The scores are not square: there are {shape}.", fix, found.place)
     fix = _FINISH
-    if steps == 1 and not np.isnan(found.scores).any():
+    is_open = found.chosen.get("format") in (None, "table", "long", "log", "facil")  # Others train all their tasks.
+    if is_open and steps == 1 and not np.isnan(found.scores).any():
         fix = f"{_SET_HOLDS} Otherwise the run is unfinished."
-    elif reading.tasks is None and steps and not np.isnan(found.scores[-1]).any():
+    elif is_open and reading.tasks is None and steps and not np.isnan(found.scores[-1]).any():
         fix = 'If some tasks are never trained, list the others under "tasks" in "scores". Otherwise finish the run.'
     if not found.is_plain:
         return Unusable(found.place, f"it has {shape}, so step {steps + 1} of {tasks} has no scores", tasks, fix)
@@ -147,7 +157,7 @@ def _curve(found: Observations, reading: Reading) -> Run | Unusable:
         curve, steps = found.curve, []
     else:
         curve, steps = _series(found, "curve")
-    if reading.first_step == "untrained":
+    if reading.first_step == "untrained" and found.untrained is None:
         curve, steps = curve[1:], steps[1:]
     _refuse_untrained_name(steps, reading, found.place)
     names = _stated_tasks(reading) or []
@@ -160,10 +170,10 @@ def _curve(found: Observations, reading: Reading) -> Run | Unusable:
         message = f'The curve has {len(curve)} steps, and "tasks" names {planned}.'
         raise error(message, "Name the task of each step.", found.place)
     if (step := first(np.isnan([*curve, *[np.nan] * (planned - len(curve) or not planned)]))) is not None:
-        return Unusable(found.place, f"step {step + 1} of {planned} has no score", planned, "Use a finished run.")
+        return Unusable(found.place, f"step {step + 1} of {planned} has no score", planned, _FINISHED)
     if rules.UNFILLED_ZEROS.applies(reading) and found.is_plain and curve[-1] == 0 and curve.any():
         reason = 'it ends in zeros, as an aborted run leaves them (if they are scores, set "zeros": "measured")'
-        return Unusable(found.place, reason, planned, "Use a finished run.")
+        return Unusable(found.place, reason, planned, _FINISHED)
     found = replace(found, curve=curve, untrained=None, test_sizes=None)
     return _run(found, reading, "curve", names, planned, {})
 
@@ -182,7 +192,7 @@ def _final(found: Observations, reading: Reading) -> Run | Unusable:
     found = _in_order(found, order)
     if (task := first(np.isnan(found.scores[0]))) is not None:
         name = order.names[task] if order.names else task + 1
-        return Unusable(found.place, f"task {name} has no final score", tasks, "Use a finished run.")
+        return Unusable(found.place, f"task {name} has no final score", tasks, _FINISHED)
     held_out = {name: np.insert(scores, 1, [np.nan] * max(tasks - 1, 0)) for name, scores in held_out.items()}
     matrix = np.vstack([np.full((tasks - 1, tasks), np.nan), found.scores]) if tasks else None
     return replace(_run(found, reading, "final", order.names, tasks, held_out), matrix=matrix)

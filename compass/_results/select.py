@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from compass._base.errors import CompassError, Place, Problem, counted, error, listing
+from compass._base.errors import CompassError, Place, Problem, counted, error, listing, show
 from compass._base.notices import warn
 from compass._model.reading import Reading
 from compass._model.results import FRACTION, PERCENT
@@ -16,20 +16,26 @@ from compass._results import task_names
 from compass._results.run import Unusable
 from compass.metrics._checks import Array
 
+_METHOD_KEYS = ("model_name", "method", "model", "approach", "strategy")
 _CHOOSE = 'Choose one with "run" in "scores" (--run N for a bare file).'
 
 
 def chosen_in_file(found: Sequence[Run | Unusable], reading: Reading, place: Place) -> list[Run | Unusable]:
     """The run that was asked for, or all of a file's runs if the complete ones repeat one experiment."""
-    found = [replace(run, name=f"run {n}") if len(found) > 1 else run for n, run in enumerate(found, 1)]
-    if reading.run is not None:
-        if not 1 <= reading.run <= len(found):
-            fix = f'Set "run" (--run) to a number from 1 to {max(len(found), 1)}.'
-            raise error(f"There is no run {reading.run}.", fix, place)
-        return [found[int(reading.run) - 1]]
-    for benchmark in dict.fromkeys(run.benchmark for run in found):
-        _check_one_experiment([run for run in found if run.benchmark == benchmark], place)
-    return found or [Unusable(place, "there are no scores", 0)]
+    benchmarks: dict[str, list[Run | Unusable]] = {}
+    for run in found:
+        benchmarks.setdefault(run.benchmark, []).append(run)
+    chosen: list[Run | Unusable] = []
+    for own in benchmarks.values() or [[Unusable(place, "there are no scores", 0)]]:
+        runs = [replace(run, name=f"run {n}") if len(own) > 1 else run for n, run in enumerate(own, 1)]
+        if reading.run is None:
+            _check_one_experiment(runs, place)
+        elif not 1 <= reading.run <= len(runs):
+            raise error(
+                f"There is no run {reading.run}.", f'Set "run" (--run) to a number from 1 to {len(runs)}.', place
+            )
+        chosen += runs if reading.run is None else [runs[int(reading.run) - 1]]
+    return chosen
 
 
 def _check_one_experiment(found: list[Run | Unusable], place: Place) -> None:
@@ -42,7 +48,9 @@ def _check_one_experiment(found: list[Run | Unusable], place: Place) -> None:
         raise error(message, _CHOOSE, place)
     if differing := _differences(runs):
         listed = listing((f"{_called(run)}: {_described(run, differing)}" for run in runs), separator="; ")
-        raise error(f"The runs are not repeats of one experiment, so they are not averaged: {listed}.", _CHOOSE, place)
+        example = show({key: runs[0].settings[key] for key in differing[:1] if key in runs[0].settings}, 200)
+        fix = f'{_CHOOSE} Or keep those of one experiment with "where": {example}.' if example != "{}" else _CHOOSE
+        raise error(f"The runs are not repeats of one experiment, so they are not averaged: {listed}.", fix, place)
 
 
 def finished(found: Sequence[Run | Unusable]) -> list[Run]:
@@ -62,7 +70,8 @@ def finished(found: Sequence[Run | Unusable]) -> list[Run]:
         place = unusable[0].place if len(unusable) == 1 else Place(unusable[0].place.file)
         reasons = listing((f"{_called(run)}: {run.reason}" if run.name else run.reason for run in unusable), 12, "; ")
         if runs:
-            warn(f"{len(unusable)} of {len(found)} runs are incomplete and left out: {reasons}.", place)
+            state = "are incomplete and" if all(run.is_unfinished for run in unusable) else "cannot be used and are"
+            warn(f"{len(unusable)} of {len(found)} runs {state} left out: {reasons}.", place)
         problems.append(Problem(f"No run can be used: {reasons}.", unusable[0].fix, place))
     if not runs:
         raise CompassError(*problems)
@@ -122,7 +131,8 @@ def differing_set_ups(runs: list[Run]) -> str:
 def _differences(runs: list[Run]) -> list[str]:
     """The settings in which the runs differ."""
     keys = dict.fromkeys(key for run in runs for key in run.settings)
-    return [key for key in keys if len({run.settings.get(key) for run in runs}) > 1]
+    differing = (key for key in keys if len({run.settings.get(key) for run in runs}) > 1)
+    return sorted(differing, key=lambda key: key not in _METHOD_KEYS)
 
 
 def _tasks(run: Run) -> str:
@@ -130,6 +140,7 @@ def _tasks(run: Run) -> str:
 
 
 def _described(run: Run, keys: list[str]) -> str:
+    keys = list(dict.fromkeys([*(key for key in _METHOD_KEYS if key in run.settings), *keys]))
     return ", ".join([_tasks(run), *(f"{key[:40]} {run.settings.get(key, 'unset')[:40]}" for key in keys[:4])])
 
 

@@ -37,7 +37,7 @@ def sorted_by_labels(found: list[Observations], reading: Reading) -> list[Observ
 def _numbers(labels: Sequence[str], *, are_names: bool) -> dict[str, int]:
     """Each label's number, if all have one. Among the names of tasks, cifar10 and cifar100 have none."""
     numbers = {label: number for label in labels if (number := label_number(label)) is not None}
-    if len(numbers) < len(labels) or len(set(numbers.values())) < len(numbers):
+    if not labels or len(numbers) < len(labels) or len(set(numbers.values())) < len(numbers):
         return {}
     is_count = len(set(map(headings.stem, labels))) == 1 and max(numbers.values()) <= 2 * len(labels)
     return numbers if not are_names or is_count or all(map(str.isdigit, labels)) else {}
@@ -63,26 +63,28 @@ def _untrained_number(
 def _sorted(
     found: Observations, steps: dict[str, int], tasks: dict[str, int], untrained: int | None, remarks: list[Remark]
 ) -> Observations:
-    rows = sorted(range(len(found.steps)), key=lambda row: steps.get(found.steps[row], 0))
-    columns = sorted(range(len(found.tasks)), key=lambda column: tasks.get(found.tasks[column], 0))
+    height, width = found.scores.shape
+    rows = sorted(range(height), key=lambda row: steps[found.steps[row]] if steps else 0)
+    columns = sorted(range(width), key=lambda column: tasks[found.tasks[column]] if tasks else 0)
     baseline = found.untrained
     if rows and untrained is not None and steps[found.steps[rows[0]]] == untrained:
         baseline = found.scores[rows.pop(0)]
-    is_in_place = rows == list(range(len(found.steps))) and columns == sorted(columns)
+    is_in_place = rows == list(range(height)) and columns == sorted(columns)
     found = replace(
         found,
         scores=found.scores if is_in_place else found.scores[rows][:, columns],
-        steps=[found.steps[row] for row in rows],
-        tasks=[found.tasks[column] for column in columns],
+        steps=[found.steps[row] for row in rows if found.steps],
+        tasks=[found.tasks[column] for column in columns if found.tasks],
+        test_sizes=None if found.test_sizes is None else found.test_sizes[columns],
         untrained=None if baseline is None else baseline[columns],
         remarks=[*found.remarks, *remarks],
     )
     numbers = [steps[step] for step in found.steps] if steps else []
     # Steps that count have no gaps, unless they are the numbers of the tasks. Iterations, such as 100 and 200, do.
-    counts = numbers and min(steps.values()) <= 1 and numbers[-1] <= 2 * len(found.tasks)
-    if counts and len(numbers) < len(found.tasks):
+    counts = numbers and min(steps.values()) <= 1 and numbers[-1] <= 2 * width
+    if counts and len(numbers) < width and not found.defect:
         start = min(number for number in steps.values() if number != untrained)
         if lacking := sorted(set(range(start, numbers[-1])) - set(numbers)):
-            found.planned = len(found.tasks)
+            found.planned = width
             found.defect = f"step {lacking[0] - start + 1} of {found.planned} has no scores"
     return found

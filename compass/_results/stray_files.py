@@ -9,7 +9,7 @@ from compass._base.notices import warn
 from compass._base.reading import shown
 from compass._model.run import Run
 from compass._results import headings
-from compass._results.files import Match
+from compass._results.files import Match, in_layout
 from compass._results.run import Unusable
 
 _SUMMARIES = {"mean", "means", "avg", "average", "median", "std", "stdev", "stddev", "sem", "var", "summary"}
@@ -17,7 +17,7 @@ _SUMMARIES = {"mean", "means", "avg", "average", "median", "std", "stdev", "stdd
 
 def without_summaries(matched: list[Match], pattern: str) -> list[Match]:
     """Leave out a mean or a deviation among runs, and warn where the names differ in more than a number."""
-    if len(matched) < 2:
+    if len(matched) < 2 or any(match.around or in_layout(match.path.as_posix()) for match in matched):
         return matched
     words = {match.path: set(headings.words(match.path.as_posix())) for match in matched}
     shared = set.intersection(*words.values())

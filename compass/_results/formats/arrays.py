@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from compass._base import limits
 from compass._base.errors import CompassError, KeyPath, Place, Problem, error, listing, show
 from compass._model.reading import Reading
 from compass._model.run import Remark
@@ -19,6 +20,15 @@ def depth(data: Any) -> int:
     while levels < 3 and is_list(data) and len(data):
         levels, data = levels + 1, data[0]
     return levels
+
+
+def lists_in(data: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The lists in nested objects, by their dotted paths."""
+    for key, value in data.items():
+        if isinstance(value, dict) and prefix.count(".") < limits.NESTING:
+            yield from lists_in(value, f"{prefix}{key}.")
+        elif is_list(value):
+            yield f"{prefix}{key}", value
 
 
 def read(

@@ -1,10 +1,11 @@
-"""What Avalanche's three formats share. They count experiences from 0, and one file may hold several restarts."""
+"""What Avalanche's formats share. They count experiences from 0, and one file may hold several restarts."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -52,6 +53,41 @@ class Record:
             final = {name: value for name, (step, value) in self.printed.items() if step == len(run.scores) - 1}
             run.figures = [_figure(name, value, run) for name, value in final.items()]
         return run
+
+
+Round = dict[str, float]
+"""One evaluation: the value of each metric's name."""
+
+
+def from_rounds(rounds: Sequence[Round], untrained: Round, head: str | None, place: Place) -> list[Observations]:
+    """For files that do not number the experience in training, where each evaluation after training is one step."""
+    cells = [[cell for name in one if (cell := ACCURACY.fullmatch(name))] for one in (untrained, *rounds)]
+    stream = choose_stream({cell[1] for some in cells for cell in some}, head, place)
+    budget, records, step, width = Budget(place), list[Record](), 0, 0
+    for one, some in zip(rounds, cells[1:], strict=True):
+        if not (scores := {int(cell[2]): one[cell[0]] for cell in some if cell[1] == stream}):
+            continue
+        if not records or len(scores) == 1 < width:
+            records.append(Record(budget))
+            step = 0
+        for task, value in scores.items():
+            records[-1].put(step, task, value)
+        summaries = [found for name in one if (found := SUMMARY.fullmatch(name)) and found[2] == stream]
+        kinds = Counter(found[1] for found in summaries)  # With task labels there is one a label, and none for all.
+        records[-1].printed = {found[1]: (step, one[found[0]]) for found in summaries if kinds[found[1]] == 1}
+        step, width = step + 1, len(scores)
+    for cell in cells[0] if records else ():
+        if cell[1] == stream:
+            records[0].put(-1, int(cell[2]), untrained[cell[0]])
+    runs = [record.run(stream=stream) for record in records]
+    for run in runs:
+        run.chosen["format"] = "avalanche"
+        if (tasks := int((~np.isnan(run.scores)).any(axis=0).sum())) < len(run.scores):
+            run.defect = (
+                f"it has {len(run.scores)} rounds of evaluation for {tasks} experiences, so the steps are unknown"
+            )
+            run.fix = "Give each run a file of its own, and evaluate once after each experience."
+    return runs
 
 
 def _figure(name: str, value: float, run: Observations) -> FileFigure:

@@ -7,7 +7,7 @@ import math
 from compass._base.errors import show
 from compass._model.reading import Reading
 from compass._results.formats.avalanche import Record
-from compass._results.grid.record_table import RecordTable, label_number
+from compass._results.grid.record_table import RecordTable, key, label_number
 from compass._results.observations import Budget, Observations
 from compass._results.result_file import ResultFile
 
@@ -24,7 +24,7 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
     if head is None:
         raise file.error(f"The file has no scores named {show(reading.head)}.", 'Set "head" to accuracy or loss.')
     needed = {*_INDICES, head}
-    table = RecordTable(file, lambda names: needed <= set(names), "eval_exp, training_exp and eval_accuracy")
+    table = RecordTable(file, lambda names: needed <= set(map(key, names)), "eval_exp, training_exp and eval_accuracy")
     task_at, step_at, score_at = (table.keys.index(key) for key in ("evalexp", "trainingexp", head))
     drop_at = table.keys.index("forgetting") if "forgetting" in table.keys and head == "evalaccuracy" else None
 

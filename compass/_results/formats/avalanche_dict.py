@@ -8,8 +8,11 @@ from typing import Any
 
 from compass._base.errors import Place, error, show
 from compass._model.reading import Reading
-from compass._results.formats.avalanche import ACCURACY, SUMMARY, Record, choose_stream
+from compass._results import documents
+from compass._results.formats.avalanche import ACCURACY, SUMMARY, Record, Round, choose_stream, from_rounds
+from compass._results.grid.cells import logged_number
 from compass._results.observations import Budget, Observations
+from compass._results.result_file import ResultFile
 from compass.metrics._checks import BadValue, is_list, vector
 
 
@@ -37,6 +40,24 @@ def read(data: Mapping[str, Any], place: Place, reading: Reading) -> list[Observ
             for moment, value in _series(data, summary[0], place):
                 record.printed[summary[1]] = (steps.get(moment, -1), value)
     return [replace(record.run(stream=stream), chosen={"format": "avalanche"})]
+
+
+def read_lines(file: ResultFile, reading: Reading) -> list[Observations]:
+    """JSON Lines of the metrics' names. Each line that has accuracies is one evaluation."""
+    rounds, has_trained, untrained = [], False, Round()
+    for lines, objects in documents.json_lines(file):
+        for line, one in zip(lines, objects, strict=True):
+            names = list(one) if isinstance(one, dict) else []
+            has_trained = has_trained or any("/train_phase/" in name for name in names)
+            if any(map(ACCURACY.fullmatch, names)):
+                names = [name for name in names if ACCURACY.fullmatch(name) or SUMMARY.fullmatch(name)]
+                rounds.append({name: logged_number(file, str(one[name]), line, f"under {name}") for name in names})
+                if not has_trained and len(rounds) == 1:
+                    untrained = rounds[0]
+    is_untrained = (
+        bool(untrained) and (has_trained or reading.first_step == "untrained") and reading.first_step != "trained"
+    )
+    return from_rounds(rounds[is_untrained:], untrained if is_untrained else {}, reading.head, file.place)
 
 
 def _series(data: Mapping[str, Any], key: str, place: Place) -> list[tuple[float, float]]:

@@ -7,7 +7,7 @@ import re
 from compass._base import limits
 from compass._model.reading import Reading
 from compass._model.run import Remark
-from compass._results.formats.avalanche import ACCURACY, SUMMARY, Record, choose_stream
+from compass._results.formats.avalanche import ACCURACY, SUMMARY, Record, Round, choose_stream, from_rounds
 from compass._results.grid.cells import logged_number
 from compass._results.observations import Budget, Observations, too_many_tasks
 from compass._results.result_file import ResultFile
@@ -21,6 +21,8 @@ def recognises(file: ResultFile) -> bool:
 
 
 def read(file: ResultFile, reading: Reading) -> list[Observations]:
+    if not _numbers_its_steps(file):
+        return _read_rounds(file, reading)
     budget = Budget(file.place)
     logs = [_Log(budget, 1)]
     for number, line in file.lines():
@@ -44,6 +46,49 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
 
     stream = choose_stream({stream for log in logs for stream, _ in log.records}, reading.head, file.place)
     return [log.run(stream) for log in logs]
+
+
+def _numbers_its_steps(file: ResultFile) -> bool:
+    """The InteractiveLogger names no experience in training, and an online run counts its mini-experiences."""
+    trained = evaluated = -1
+    for block in file.blocks():
+        text = "".join(block)
+        trained = max(trained, *map(int, _TRAINING.findall(text)), -1)
+        evaluated = max(evaluated, *(int(cell[2]) for cell in ACCURACY.finditer(text)), -1)
+    if trained < 0:
+        return _MARKS[0] not in file.head
+    return trained <= evaluated + 1 or evaluated < 0
+
+
+def _read_rounds(file: ResultFile, reading: Reading) -> list[Observations]:
+    """Evaluations inside a training phase count only in a log that has too few others."""
+    untrained, outside, inside = Round(), list[Round](), list[Round]()
+    is_training = has_trained = is_new = is_new_inside = False
+    for number, line in file.lines():
+        if "-- >> Start of training phase" in line:
+            is_training = is_new = True
+        elif "-- >> End of training phase" in line:
+            is_training, has_trained = False, True
+        elif "Epoch " in line and " ended." in line:
+            has_trained = is_new_inside = True
+        elif "eval_phase" in line and line.endswith("\n"):
+            name, _, text = line.rpartition(" = ")
+            if found := ACCURACY.search(name) or SUMMARY.search(name):
+                if is_training and is_new_inside:
+                    inside.append({})
+                    is_new_inside = False
+                elif not is_training and is_new:
+                    outside.append({})
+                    is_new = False
+                rounds = inside if is_training else outside
+                value = logged_number(file, text, number, "after the equals sign")
+                (rounds[-1] if has_trained and rounds else untrained if not has_trained else {})[found[0]] = value
+    is_inside = len(outside) < 2 and len(inside) > 1
+    runs = from_rounds(inside if is_inside else outside, untrained, reading.head, file.place)
+    if runs and not runs[-1].defect and (is_training or (is_new and not is_inside)):
+        runs[-1].planned = len(runs[-1].scores) + 1
+        runs[-1].defect = f"it ends before the scores of step {runs[-1].planned}"
+    return runs
 
 
 class _Log:
@@ -124,7 +169,9 @@ class _Log:
 
     def run(self, stream: str) -> Observations:
         self._keep_repeated()
-        inside = (stream, False) not in self.records
+        outside, within = (self.records.get((stream, inside)) for inside in (False, True))
+        # One more eval() at the end, after periodic evaluation, gives only the last row.
+        inside = outside is None or (within is not None and set(outside.cells.rows) - {-1} == {self.step} != {0})
         run = self._record(stream, inside=inside).run(tasks=self.step + 1, stream=stream)
         if self.step < 0:
             run.defect = 'it has no line "Starting training on experience", which TextLogger writes, to tell the steps'

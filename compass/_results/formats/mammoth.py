@@ -6,9 +6,12 @@ import math
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from compass._model.reading import Reading
 from compass._model.results import PERCENT
 from compass._model.run import FileFigure, Remark
+from compass._results.formats.consoles import PLACEHOLDER_ZEROS, with_test_row
 from compass._results.grid.cells import logged_number
 from compass._results.observations import Budget, Cells, Observations, peak_with_last_row
 from compass._results.result_file import ResultFile
@@ -29,12 +32,13 @@ def recognises(file: ResultFile) -> bool:
 
 def read(file: ResultFile, reading: Reading) -> list[Observations]:
     budget = Budget(file.place)
-    return [_run(file, number, line.strip(), budget) for number, line in file.lines() if "{" in line]
+    return [_run(file, number, line.strip(), budget, reading) for number, line in file.lines() if "{" in line]
 
 
-def _run(file: ResultFile, number: int, line: str, budget: Budget) -> Observations:
+def _run(file: ResultFile, number: int, line: str, budget: Budget, reading: Reading) -> Observations:
     cells, closed = Cells(budget, number), False
     settings: dict[str, str] = {}
+    details: dict[str, str] = {}
     printed: dict[str, float] = {}
     for key, text in _items(line):
         if key is None:
@@ -46,11 +50,13 @@ def _run(file: ResultFile, number: int, line: str, budget: Budget) -> Observatio
             cells.put(step - 1, task - 1, logged_number(file, text, number, f"under {key}"), number)
         elif key in ("backward_transfer", "forgetting"):
             printed[key] = logged_number(file, text, number, f"under {key}")
+        elif key == "seed":
+            details[key] = text.strip()
         elif len(settings) < _SETTINGS and not _MAY_DIFFER.fullmatch(key[:100]):
-            settings[key] = text.strip()
+            settings[key] = text.strip().strip("'")
     is_empty = not cells.rows
     run = cells.numbered(first_task=1)
-    run.unit, run.settings = PERCENT, settings
+    run.unit, run.settings, run.details = PERCENT, settings, details
     # The two files of one experiment differ only in their folder.
     for folder in (part for part in file.path.parts if part in ("class-il", "task-il")):
         settings["setting"] = folder
@@ -58,9 +64,16 @@ def _run(file: ResultFile, number: int, line: str, budget: Budget) -> Observatio
         run.defect = "its line is cut short"
     elif is_empty:
         run.defect = "it has no accuracy_1_task1, which Mammoth logs only for class-incremental data sets"
+        run.fix = "Name its console output instead."
+    elif run.is_complete and not np.nan_to_num(run.scores).any():
+        run.defect, run.fix = PLACEHOLDER_ZEROS, "Name the logs.pyd of the other setting, as in the folder task-il."
     elif not run.is_complete:
         if settings.get("eval_future") == "True" or settings.get("eval_epochs", "None") != "None":
             run.defect = "with eval_future or eval_epochs, Mammoth numbers evaluations instead of tasks"
+            run.fix = "Name its console output instead."
+        elif len(run.scores) > 1 and np.isnan(run.scores[:, -1]).all() and not np.isnan(run.scores[-2:, :-1]).any():
+            test, run.scores, run.tasks = run.scores[-1:, :-1], run.scores[:-1, :-1], run.tasks[:-1]
+            run = with_test_row(run, test, reading)
     elif len(run.scores) > 1:
         conventions = {"forgetting": ("Mammoth includes the last row in the peak", peak_with_last_row(run.scores))}
         run.figures = [

@@ -61,7 +61,7 @@ def _read_archive(file: ResultFile, reading: Reading) -> list[Observations]:
             raise file.error("This file of torch.save holds a pickle, which could run code.", SAVE_NUMBERS)
         members = {item.filename[:-4]: item for item in archive.infolist() if item.filename.endswith(".npy")}
         if not members:
-            fix = "Save a spreadsheet as CSV, and unpack an archive."
+            fix = "Save a spreadsheet as CSV or .xlsx, and unpack an archive."
             raise file.error("This is a spreadsheet or an archive, and holds no NumPy array.", fix)
         # zipfile unpacks these two in pieces, and the other methods without a bound.
         if any(item.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for item in members.values()):

@@ -1,4 +1,4 @@
-"""PyCIL's log (trainer.py, utils/toolkit.py). It scores groups of ten classes, whatever the tasks are.
+"""The log of PyCIL, LAMDA-PILOT and their forks (trainer.py, utils/toolkit.py). It scores groups of classes, not tasks.
 
 "All params" is logged before each task is added, so it lags a task behind and is not taken.
 """
@@ -20,13 +20,15 @@ from compass._results.grid.cells import NUMBER, logged_number
 from compass._results.observations import Budget, Cells, Observations, peak_with_last_row, too_many_tasks
 from compass._results.result_file import ResultFile
 
-_SCORES = re.compile(r"(CNN|NME): \{'total'")
+_SCORES = re.compile(r"(CNN|NME): \{'total'|Group Accuracies after this task: \{")
 _ITEM = re.compile(r"'([\w-]{1,20})': ([^,}]*)")
 _GROUP = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
-_LEARNING = re.compile(r"Learning on ([0-9]{1,9})-([0-9]{1,9})")
+_LEARNING = re.compile(r"Learning on (classes )?([0-9]{1,9})-([0-9]{1,9})")
+_RANPAC_CURVE = re.compile(rf"Top1 curve: \[.*?({NUMBER})\)?\]")
 _SETTING = re.compile(r"([\w-]+): (.*)")
+_FIRST_SETTING = re.compile(r"(?:config|prefix|model|model_name|dataset|ID|init_cls): ")
 _SUMMARY = re.compile(rf"(Average Accuracy|Forgetting) \((CNN|NME)\) ?: ({NUMBER})")
-_MAY_DIFFER = re.compile(r"config|prefix|seed|device|.*(?:path|dir)")
+_MAY_DIFFER = re.compile(r"config|prefix|seed|device|class_order|nb_classes|nb_tasks|.*(?:path|dir)")
 _ROUNDING = 0.0151  # A difference of two cells, and the figure itself, each with two decimals.
 
 
@@ -45,7 +47,13 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
         if "Epoch " in line:
             continue
         text = line.split("] => ", 1)[-1].strip()
-        if text.startswith("config:") or (log is None and _SCORES.match(text)):
+        # Settings come first, in any order. So a run begins with the first of them after the scores of another.
+        is_setting = "[trainer.py] => " in line and _FIRST_SETTING.match(text)
+        is_again = is_setting and log and (log.has_started or text.partition(":")[0] in log.settings)
+        if text.startswith("config:") or is_again or (log is None and (is_setting or _SCORES.match(text))):
+            if log and not log.has_started and "init_cls" not in log.settings and len(log.settings) < 3:
+                log.add(text, number)
+                continue
             runs += [log.run()] if log else []
             log = _Log(file, Cells(budget, number), head)
         if log:
@@ -53,7 +61,9 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
     runs += [log.run()] if log else []
     if head == "CNN" and log and log.has_other_head:
         for run in runs:
-            run.remarks.append(Remark('These are the CNN scores. For the NME scores, set "head": "NME" (--head NME).'))
+            run.remarks.append(
+                Remark('These are the CNN scores. For the NME scores, set "head": "NME" (--head NME).', key="head")
+            )
     return runs
 
 
@@ -69,22 +79,25 @@ class _Log:
         self.classes: int | None = None
         self.learning: tuple[int, int] | None = None
         self.has_started = self.has_other_head = False
-        self.defect = ""
+        self.defect = self.fix = ""
+        self.groups: list[dict[str, float]] = []
 
     def add(self, text: str, number: int) -> None:
         if scores := _SCORES.match(text):
             self.has_started = True
-            if scores[1] != self.head:
+            if (scores[1] or "CNN") != self.head:
                 self.has_other_head = True
             elif not self.defect:
                 self._add_step(text, number)
         elif learning := _LEARNING.match(text):
-            self.has_started, self.learning = True, (int(learning[1]), int(learning[2]))
+            self.has_started, self.learning = True, (int(learning[2]), int(learning[3]) + bool(learning[1]))
+        elif self.totals and (curve := _RANPAC_CURVE.fullmatch(text[-100_000:])):
+            self.totals[-1] = float(curve[1])
         elif summary := _SUMMARY.fullmatch(text[:100]):
             if summary[2] == self.head:
                 self.printed[summary[1]] = float(summary[3])
         elif not self.has_started:
-            if re.match(r"\[\d+, ", text) and text.endswith("]"):
+            if re.match(r"(?:Class Order: )?\[\d+,", text) and text.endswith("]"):
                 self.has_started, self.classes = True, text.count(",") + 1  # The order of all classes.
             elif (setting := _SETTING.match(text)) and len(self.settings) < 1_000:
                 self.settings.setdefault(setting[1], setting[2])
@@ -95,18 +108,18 @@ class _Log:
 
     def _add_step(self, text: str, number: int) -> None:
         step, start = len(self.totals), self.ends[-1] if self.ends else 0
-        if not self._size("init_cls") or not self._size("increment"):
-            self.defect = "it lacks the lines init_cls and increment, which say what its tasks are"
-            return
         if step >= limits.TASKS:
             raise too_many_tasks("The number of steps", self.file.at(number))
         end = start + self._size("increment" if step else "init_cls")
-        if self.classes:
-            end = min(end, self.classes)
-        elif self.learning and self.learning[0] == start:
-            end = min(end, self.learning[1])
-        if end <= start or self.learning not in (None, (start, end)):
-            self.defect = f"the classes of step {step + 1} (line {number}) do not follow from init_cls and increment"
+        if self.learning:
+            end = self.learning[1] if self.learning[0] == start else start
+        elif not self._size("init_cls") or not self._size("increment"):
+            self.defect = "it lacks the lines init_cls and increment, which say what its tasks are"
+            self.fix = 'Use the whole log, or set "after": "CNN top1 curve:" and "holds": "curve" in "scores".'
+            return
+        end = min(end, self.classes or end)
+        if end <= start:
+            self.defect = f"the classes of step {step + 1} (line {number}) do not follow those of the step before"
             return
         if not text.endswith("}"):
             self.defect = f"line {number} is cut short"
@@ -120,45 +133,66 @@ class _Log:
             for key, value in items.items()
             if (group := _GROUP.fullmatch(key))
         }
+        self.groups.append({key: value for key, value in items.items() if _GROUP.fullmatch(key)})
         for task, (first, last) in enumerate(pairwise([0, *self.ends])):
             exact = "new" if task == step else "old" if step == 1 else ""
-            self.cells.put(step, task, items[exact] if exact in items else _from_groups(groups, first, last), number)
+            # Some forks get "old" and "new" wrong, so a group of exactly these classes goes first.
+            is_group = groups.get(first, (0, 0))[0] == last
+            score = items[exact] if exact in items and not is_group else _from_groups(groups, first, last)
+            self.cells.put(step, task, score, number)
 
     def run(self) -> Observations:
         tasks = 0
-        if self.classes and self._size("increment"):
-            tasks = 1 + max(0, math.ceil((self.classes - self._size("init_cls")) / self._size("increment")))
+        if self.classes and self.ends and self._size("increment"):
+            tasks = len(self.ends) + math.ceil((self.classes - self.ends[-1]) / self._size("increment"))
+        elif self.learning:
+            tasks = len(self.ends) + 1
         run = self.cells.numbered(planned=tasks, first_task=1)
         run.unit, run.chosen["head"] = PERCENT, self.head
         run.settings = {key: value for key, value in self.settings.items() if not _MAY_DIFFER.fullmatch(key)}
+        run.details = {key: self.settings[key] for key in ("config", "prefix", "seed") if key in self.settings}
         if self.defect or not self.totals:
-            run.defect = self.defect or f"it has no {self.head} scores"
+            run.defect, run.fix = self.defect or f"it has no {self.head} scores", self.fix
         elif not run.defect and not run.is_complete:
-            run.defect = (
-                f"its tasks (init_cls {self._size('init_cls')}, increment {self._size('increment')}) do not line up "
-                "with the groups of classes that PyCIL scores, so the old tasks' own scores are not in the log"
+            text = (
+                f"The tasks (init_cls {self._size('init_cls')}, increment {self._size('increment')}) do not line up "
+                "with the groups of classes that the log scores, so it holds only the score on all classes seen."
             )
+            run.scores, run.tasks, run.holds = np.array([self.totals]).T, [], "curve"
+            run.remarks.append(Remark(text))
+            run.figures = self._average()
         elif not run.defect:
             run.test_sizes = np.diff([0.0, *self.ends])
             run.curve = None if np.isnan(self.totals).any() else np.array(self.totals)
             run.figures = self._figures(run)
         return run
 
+    def _average(self) -> list[FileFigure]:
+        average = self.printed.get("Average Accuracy")
+        return (
+            []
+            if average is None
+            else [FileFigure("Average Accuracy", average, "average_incremental_performance", _ROUNDING)]
+        )
+
     def _figures(self, run: Observations) -> list[FileFigure]:
-        total = float(np.average(run.scores[-1], weights=run.test_sizes))
+        last = run.scores[-1]
         convention = "PyCIL weights the tasks by their test samples, and the definition weights them equally"
-        figures = [FileFigure("total", self.totals[-1], "average_performance", _ROUNDING, convention, (total, total))]
-        if (average := self.printed.get("Average Accuracy")) is not None:
-            mean = sum(self.totals) / len(self.totals)
-            convention = "PyCIL weights the tasks by their test samples, and we by their numbers of classes"
-            name = "average_incremental_performance"
-            figures.append(FileFigure("Average Accuracy", average, name, _ROUNDING, convention, (mean, mean)))
+        weighted = (float(last.min()), float(last.max()))  # The log does not show how many samples a class has.
+        figures = [FileFigure("total", self.totals[-1], "average_performance", _ROUNDING, convention, weighted)]
         if (forgetting := self.printed.get("Forgetting")) is not None and len(run.scores) > 1:
             convention, expected = "PyCIL includes the last row in the peak", peak_with_last_row(run.scores)
-            if any(size != 10 for size in np.diff([0, *self.ends])):
-                convention, expected = "PyCIL takes its groups of ten classes for the tasks", (0.0, 100.0)
+            if any(len(groups) != step for step, groups in enumerate(self.groups, 1)):
+                convention, expected = "PyCIL takes its groups of classes for the tasks", (0.0, 100.0)
+            elif list(self.groups[-1]) != sorted(self.groups[-1]):
+                as_text = np.zeros(run.scores.shape)
+                for step, groups in enumerate(self.groups):
+                    as_text[step, : step + 1] = [groups[key] for key in sorted(groups)]
+                if abs(peak_with_last_row(as_text)[0] - forgetting) <= _ROUNDING:
+                    convention = "PyCIL sorts its groups as text, with 100-119 before 20-39"
+                    expected = peak_with_last_row(as_text)
             figures.append(FileFigure("Forgetting", forgetting, "forgetting", _ROUNDING, convention, expected))
-        return figures
+        return figures + self._average()
 
 
 def _from_groups(groups: dict[int, tuple[int, float]], first: int, last: int) -> float:

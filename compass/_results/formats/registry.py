@@ -1,35 +1,37 @@
-"""Recognises a result file. A new format is one module and one row of `_FORMATS`."""
+"""Recognises a result file. A new format is a test, a reader, and one row of `_FORMATS`."""
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple, Protocol
+from collections.abc import Callable
+from typing import NamedTuple
 
 from compass._model.reading import Reading
 from compass._results.formats import (
+    any_log,
     avalanche_csv,
     avalanche_log,
+    consoles,
+    document,
     facil,
     gem,
-    json_file,
+    language_models,
     long_table,
     mammoth,
     numpy_file,
     pycil,
     table,
+    workbook,
 )
 from compass._results.grid.score_table import no_scores
 from compass._results.observations import Observations
 from compass._results.result_file import ResultFile
-
-
-class Reader(Protocol):
-    def recognises(self, file: ResultFile) -> bool: ...
-    def read(self, file: ResultFile, reading: Reading) -> list[Observations]: ...
+from compass._results.where import kept_runs
 
 
 class Format(NamedTuple):
-    reader: Reader
+    recognises: Callable[[ResultFile], bool]
+    read: Callable[[ResultFile, Reading], list[Observations]]
     names: tuple[str, ...]
     """The values of `format` that allow it, its usual one first."""
     has_heads: bool = True
@@ -37,39 +39,52 @@ class Format(NamedTuple):
 
 # The first that recognises a file reads it. A format that the user names falls back on its last row.
 _FORMATS = (
-    Format(numpy_file, ("table",)),
-    Format(json_file, ("table", "avalanche")),
-    Format(mammoth, ("mammoth",), has_heads=False),
-    Format(pycil, ("pycil",)),
-    Format(avalanche_csv, ("avalanche",)),
-    Format(avalanche_log, ("avalanche",)),
-    Format(gem, ("gem",), has_heads=False),
-    Format(long_table, ("long",)),
-    Format(facil, ("facil",), has_heads=False),
-    Format(table, ("table",)),
+    Format(numpy_file.recognises, numpy_file.read, ("table",)),
+    Format(language_models.is_trace, language_models.read_trace, ("trace",), has_heads=False),
+    Format(language_models.is_olora, language_models.read_olora, ("olora",)),
+    Format(document.recognises, document.read, ("table", "avalanche", "long", "coda")),
+    Format(mammoth.recognises, mammoth.read, ("mammoth",), has_heads=False),
+    Format(consoles.is_mammoth, consoles.read_mammoth, ("mammoth",)),
+    Format(pycil.recognises, pycil.read, ("pycil",)),
+    Format(avalanche_csv.recognises, avalanche_csv.read, ("avalanche",)),
+    Format(avalanche_log.recognises, avalanche_log.read, ("avalanche",)),
+    Format(consoles.is_l2p, consoles.read_l2p, ("l2p",), has_heads=False),
+    Format(consoles.is_facil, consoles.read_facil, ("facil",)),
+    Format(consoles.is_gpm, consoles.read_gpm, ("gpm",), has_heads=False),
+    Format(gem.recognises, gem.read, ("gem",), has_heads=False),
+    Format(long_table.recognises, long_table.read, ("long",)),
+    Format(facil.recognises, facil.read, ("facil",), has_heads=False),
+    Format(table.recognises, table.read, ("table",)),
+    Format(lambda _: False, any_log.read, ("log",), has_heads=False),
 )
 NAMES = {name for row in _FORMATS for name in row.names}
 
+_EXPORT = 'Export its scalars as CSV, in TensorBoard or with the package tbparse, and name the columns under "fields".'
 # How a file begins, what it is, and what to do about it.
 _NEVER_READ = (
     (rb"\x80[\x02-\x05]|\([dl]p[01]\r?\n|cnumpy", "This is a pickle, which could run code.", numpy_file.SAVE_NUMBERS),
     (rb"version https://git-lfs", "This is a pointer of Git LFS, not the file.", "Fetch the file with git lfs pull."),
     (rb"\x1f\x8b", "The file is compressed.", "Unpack it with gunzip."),
+    (rb"(?s).{12,60}brain\.Event:", "This is a binary file of TensorBoard.", _EXPORT),
+    (rb"\xd0\xcf\x11\xe0", "This is an old or encrypted workbook.", "Save it as .xlsx without a password, or as CSV."),
 )
 
 
 def read(file: ResultFile, reading: Reading) -> list[Observations]:
-    """Every run that the file records."""
-    row = _recognised(file, reading)
-    if reading.head and not row.has_heads:
-        raise file.error("The file holds one unnamed set of scores.", 'Leave out "head" (--head).')
+    """Every run that the file records, or its piece of one."""
     try:
-        found = row.reader.read(file, reading)
+        sheet, own, remarks = workbook.as_table(file, reading) if workbook.recognises(file) else (file, reading, [])
+        row = _recognised(sheet, own)
+        if own.head and not row.has_heads:
+            raise file.error("The file holds one unnamed set of scores.", 'Leave out "head" (--head).')
+        found = row.read(sheet, own)
     except MemoryError:
         raise file.error("The file does not fit in memory.", "Keep only the runs that you report.") from None
     for observations in found:
         observations.chosen = {"format": row.names[0], **observations.chosen}
-    return found
+        observations.remarks = [*remarks, *observations.remarks]
+    is_filtered = not found or found[0].chosen["format"] == "long" or found[0].is_unwanted
+    return found if is_filtered or not reading.where else kept_runs(found, reading.where, file.place)
 
 
 def _recognised(file: ResultFile, reading: Reading) -> Format:
@@ -78,10 +93,16 @@ def _recognised(file: ResultFile, reading: Reading) -> Format:
     for start, message, fix in _NEVER_READ:
         if re.match(start, file.start):
             raise file.error(message, fix)
-    candidates = [row for row in _FORMATS if reading.format in (None, *row.names)]
-    for row in candidates:
-        if row.reader.recognises(file):
-            return row
-    if "\0" in file.head:
+    name = reading.format
+    for key, needed in (("after", "log"), ("fields", "long")):
+        if getattr(reading, key) not in (None, {}):
+            if name not in (None, needed):
+                raise file.error(f'"{key}" is for the format "{needed}", and not for "{name}".', "Leave one key out.")
+            name = needed
+    candidates = [row for row in _FORMATS if name in (None, *row.names)]
+    row = next((row for row in candidates if row.recognises(file)), None)
+    if row is None and "\0" in file.head:
         raise no_scores(file)
-    return candidates[-1]
+    if row and row.read is table.read and reading.where and name is None:
+        return next(row for row in _FORMATS if row.read is long_table.read)
+    return row or candidates[-1]

@@ -6,7 +6,9 @@ import csv
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
+from itertools import accumulate, chain, islice
 from typing import Any
 
 from compass._base import limits
@@ -24,7 +26,7 @@ MISSING = frozenset(
 NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NUMBER = re.compile(NUMBER)
 _PLAIN = re.compile(r"[0-9]{1,20}(?:\.[0-9]*)?")
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|[,;\t])|//|%(?![,;\t])|```|\{['\"]")
+COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|[,;\t])|//|%(?![,;\t])|```|\{['\"]")
 _RULE = re.compile(r"[-=_+:| ]*(?:---|===|:-|-:)[-=_+:| ]*")
 _SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
@@ -50,9 +52,11 @@ def _bare(text: str) -> str:
 class DelimitedText:
     """A delimited text file. It notes how numbers are spelt, so that `unit` can refuse a mixture."""
 
-    def __init__(self, file: ResultFile) -> None:
+    def __init__(self, file: ResultFile, delimiter: str | None = None) -> None:
         self.file = file
-        self.delimiter = _delimiter(file.head)
+        self.delimiter = delimiter or file.delimiter or _delimiter(file.head)
+        self.without_sign: tuple[int, float] | None = None
+        """The line and value of the first `score` other than 0 that has no percent sign."""
         self.comments = 0
         self.open_line = 0
         """The number of the last line, if it has no line end."""
@@ -64,14 +68,9 @@ class DelimitedText:
             text = line.strip().lstrip("\ufeff")
             if not text:
                 continue
-            if not text[0].isdigit():
-                if _SEPARATOR.fullmatch(text) or (self._is_rule(text)):
-                    continue
-                if _COMMENT.match(text.lstrip('"')):
-                    self.comments += 1
-                    continue
-            if len(line) > 10 * _WIDEST and self.delimiter != _BLANKS and line.count(self.delimiter) > 10 * _WIDEST:
-                raise too_many_tasks("The number of columns", self.file.at(number))
+            if not text[0].isdigit() and self.is_decoration(text):
+                continue
+            self._check_width(line, number)
             if line[-1] != "\n":
                 self.open_line = number
             try:
@@ -81,6 +80,44 @@ class DelimitedText:
             if len(cells) > _WIDEST:
                 raise too_many_tasks("The number of columns", self.file.at(number))
             yield number, cells
+
+    def records(self, after: int, size: int) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
+        """The rows below a line, `size` at a time, with their lines. A cell in quotes may span several lines."""
+
+        def blocks() -> Iterator[list[str]]:
+            count = 0
+            for block in self.file.blocks():
+                count += len(block)
+                self._check_width(block[-1], count)
+                self.open_line = 0 if block[-1].endswith("\n") else count
+                yield block
+
+        lines = islice(chain.from_iterable(blocks()), after, None)
+        reader = None if self.delimiter in "| " else csv.reader(lines, _dialect(self.delimiter))
+        rows = reader or (_split(line, self.delimiter) for line in lines)
+        done = after
+        try:
+            while batch := list(islice(rows, size)):
+                if reader is None or after + reader.line_num == done + len(batch):
+                    starts: Sequence[int] = range(done + 1, done + len(batch) + 2)
+                else:
+                    starts = list(accumulate((1 + "".join(row).count("\n") for row in batch), initial=done + 1))
+                yield starts[:-1], batch
+                done = starts[-1] - 1
+        except csv.Error:
+            fix = f"Check its quotes. A cell may have {csv.field_size_limit():,} characters."
+            line = after + reader.line_num if reader else None
+            raise self.file.error("The line cannot be split into cells.", fix, line) from None
+
+    def is_decoration(self, text: str) -> bool:
+        """Whether a line is a rule, a comment or the sep= of a spreadsheet."""
+        is_comment = bool(COMMENT.match(text.lstrip('"')))
+        self.comments += is_comment
+        return is_comment or bool(_SEPARATOR.fullmatch(text)) or self._is_rule(text)
+
+    def _check_width(self, line: str, number: int) -> None:
+        if len(line) > 10 * _WIDEST and self.delimiter != _BLANKS and line.count(self.delimiter) > 10 * _WIDEST:
+            raise too_many_tasks("The number of columns", self.file.at(number))
 
     def _is_rule(self, text: str) -> bool:
         if self.delimiter == "|" and text.count("-") and not text.strip("-|"):
@@ -105,6 +142,26 @@ class DelimitedText:
         if text.endswith("%"):
             self._spellings.setdefault("percent", (line, text))
         return value
+
+    def score(self, cell: str, line: int, name: str) -> float:
+        """The number in a cell of the column `name`."""
+        value = self.number(cell, line)
+        if value is None:
+            raise CompassError(not_a_number(self.file, clean(cell), line, f"under {name}"))
+        if not self.without_sign and abs(value) > 0 and "%" not in cell:
+            self.without_sign = (line, value)
+        return value
+
+    def scores(self, cells: Sequence[str], lines: Sequence[int], name: str) -> list[float]:
+        """As `score`, and fast once the spelling is known."""
+        if self.without_sign and not (joined := "".join(cells)).encode(errors="replace").translate(
+            None, b"0123456789.-"
+        ):
+            with suppress(ValueError):
+                values = list(map(float, cells))
+                if ("point" in self._spellings or "." not in joined) and sum(map(abs, values)) <= LARGEST:
+                    return values
+        return [self.score(cell, line, name) for cell, line in zip(cells, lines, strict=True)]
 
     def note_plain(self, cells: list[str], line: int) -> None:
         """For cells that were converted without `number`."""
@@ -189,7 +246,7 @@ def _delimiter(head: str) -> str:
     lines = [line[:300] for line in head.split("\n", 200)[:200] if line.strip()][:40]
     if lines and (stated := _SEPARATOR.fullmatch(lines[0].strip(" "))) and stated[1] != '"':
         return stated[1]
-    lines = [line for line in lines if not _COMMENT.match(line.lstrip())]
+    lines = [line for line in lines if not COMMENT.match(line.lstrip())]
 
     def digits(delimiter: str) -> int:
         if delimiter != _BLANKS and not any(delimiter in line for line in lines):

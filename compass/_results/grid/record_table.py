@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import math
 import re
-from collections import deque
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
-from operator import itemgetter
+from itertools import islice
 from typing import Any
 
-from compass._base import limits
-from compass._base.errors import CompassError
 from compass._model.run import Remark
 from compass._results import headings
-from compass._results.grid.cells import MISSING, DelimitedText, clean, cut_last_number, not_a_number
+from compass._results.grid.cells import COMMENT, MISSING, DelimitedText, clean, cut_last_number
 from compass._results.result_file import ResultFile
 
+Columns = list[Sequence[str]]
+_COMMENT_AMONG = re.compile(f"\n(?:{COMMENT.pattern})")
+_SUMMARY_LINE = "line of text or summary"
 _HEADER_WITHIN = 40
 
 
@@ -32,20 +31,42 @@ def label_number(label: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def is_summary_label(name: str) -> bool:
+    """In wiki_sum and style_transfer, the word is part of a task's name."""
+    return headings.is_summary(re.sub("(?i).(sum|transfer)", "_", name))
+
+
+def is_summary_run(name: str) -> bool:
+    return headings.is_summary(name) and not headings.own_words(name)
+
+
 class RecordTable:
-    def __init__(self, file: ResultFile, is_header: Callable[[list[str]], bool], wanted: str) -> None:
-        self.file, self.text = file, DelimitedText(file)
-        self._rows = self.text.rows()
-        self._last: deque[list[str]] = deque(maxlen=30)
+    def __init__(self, file: ResultFile, is_header: Callable[[list[str]], bool], wanted: str = "") -> None:
+        """`is_header` gets a line's cells. Without `wanted`, the line with the most names is the last resort."""
+        self.file = file
+        self._last: list[Sequence[str]] = []
         self._aside: dict[str, int] = {}
-        self._without_sign: tuple[int, float] | None = None
-        for _, cells in self._rows:
-            self.names, self.keys = [clean(cell) for cell in cells], [key(cell) for cell in cells]
-            if is_header(self.keys):
-                return
-            if self._count("title line") > _HEADER_WITHIN:
-                break
-        raise file.error(f"No header names the columns {wanted}.", "Add that header, or choose another format.")
+        guessed = DelimitedText(file).delimiter
+        candidates: list[tuple[int, int, str, int, int, int, list[str]]] = []
+        # Numbers among the words of a prediction can make blanks look like the delimiter.
+        for delimiter in dict.fromkeys(guessed if wanted else guessed.strip() + ",\t;|" + guessed):
+            text = DelimitedText(file, delimiter)
+            for titles, (line, cells) in enumerate(islice(text.rows(), _HEADER_WITHIN + 1)):
+                names = [clean(cell) for cell in cells]
+                words = sum(text.number(name, line) is None for name in names) if not wanted else 0
+                candidates.append((-words, len(candidates), delimiter, titles, text.comments, line, names))
+                if is_header(names):
+                    self._begin(*candidates[-1][2:])
+                    return
+        if wanted or not candidates:
+            message = f"No header names the columns {wanted or 'of the records'}."
+            raise file.error(message, 'Add that header, or name your columns under "fields" in "scores".')
+        self._begin(*min(candidates)[2:])
+
+    def _begin(self, delimiter: str, titles: int, comments: int, line: int, names: list[str]) -> None:
+        self.text, self._header_line = DelimitedText(self.file, delimiter), line
+        self.names, self.keys = names, list(map(key, names))
+        self.text.comments, self._aside["title line"] = comments, titles
 
     @staticmethod
     def occur(file: ResultFile, is_header: Callable[[list[str]], bool]) -> bool:
@@ -58,41 +79,65 @@ class RecordTable:
             for delimiters in (r"[,;\t|]", r"\s+")
         )
 
-    def rows(
-        self, *labels: int, repeats: Sequence[int] = (), tasks: Container[str] = ()
-    ) -> Iterator[tuple[int, list[str]]]:
-        """The lines that hold a score.
+    def rows(self, *labels: int) -> Iterator[tuple[int, Sequence[str]]]:
+        for lines, columns in self.batches(labels):
+            yield from zip(lines, zip(*columns, strict=True), strict=True)
 
-        `labels` are the columns of the step and the task, `repeats` those of seeds, and `tasks` are never summaries.
+    def batches(
+        self, labels: Sequence[int], tasks: Container[str] = (), *, has_free_text: bool = False
+    ) -> Iterator[tuple[Sequence[int], Columns]]:
+        """The lines that hold a score, by column.
+
+        `labels` are the columns of the step and the task, and `tasks` are never summaries. Free text, such as a
+        prediction, may begin like a comment.
         """
         width = len(self.keys)
-        is_summary = lru_cache(lambda cell: headings.is_summary(text := clean(cell)) and not headings.own_words(text))
-        known: set[str] = set()
-        labels_of = itemgetter(*labels, labels[0])
-        for line, cells in self._rows:
-            if len(cells) != width or not known.issuperset(labels_of(cells)):
-                if self._is_set_aside(line, cells, labels, tasks):
-                    continue
-                cells = self._of_full_width(line, cells)
-                if len(known) < 10 * limits.TASKS:
-                    known.update(cells[column] for column in labels if clean(cells[column]))
-            if repeats and any(is_summary(cells[column]) for column in repeats):
-                self._count("line of text or summary")
-                continue
-            self._last.append(cells)
-            yield line, cells
+        ordinary: set[str] = set()
 
-    def _is_set_aside(self, line: int, cells: list[str], labels: Sequence[int], tasks: Container[str]) -> bool:
+        def are_ordinary(cells: Sequence[str]) -> bool:
+            for cell in set(cells) - ordinary:
+                name = clean(cell)
+                if (
+                    not any(map(str.isalnum, name))
+                    or name in self.names
+                    or (is_summary_label(name) and name not in tasks)
+                ):
+                    return False
+                ordinary.add(cell)
+            return True
+
+        for lines, rows in self.text.records(self._header_line, max(64, 2_000 // width)):
+            columns: Columns = list(zip(*rows, strict=True)) if set(map(len, rows)) == {width} else []
+            is_plain = bool(columns) and bool(labels) and all(are_ordinary(columns[column]) for column in labels)
+            if not is_plain or (not has_free_text and _COMMENT_AMONG.search("\n" + "\n".join(columns[0]))):
+                kept = [
+                    (line, self._of_full_width(line, cells))
+                    for line, cells in zip(lines, rows, strict=True)
+                    if not self._is_set_aside(line, cells, labels, tasks, has_free_text and len(cells) == width)
+                ]
+                lines, rows = [line for line, _ in kept], [cells for _, cells in kept]
+                columns = list(zip(*rows, strict=True))
+            if rows:
+                self._last = [*self._last, *rows[-30:]][-30:]
+                yield lines, columns
+
+    def _is_set_aside(
+        self, line: int, cells: list[str], labels: Sequence[int], tasks: Container[str], is_free_text: bool
+    ) -> bool:
         filled = [text for cell in cells if (text := clean(cell))]
+        if len(cells) != len(self.keys) and any("\n" in cell for cell in cells):
+            raise self.file.error("A quote in this line is not closed where its cell ends.", "Check its quotes.", line)
         if not filled:
-            return bool(self._count("empty row"))
+            return not cells or bool(self._count("empty row"))
+        is_rule = not any(map(str.isalnum, text := self.text.delimiter.join(cells).strip().lstrip("\ufeff")))
+        if (is_rule or not is_free_text) and self.text.is_decoration(text):
+            return True
         if filled[0] in self.names and [key(cell) for cell in cells] == self.keys:
             return bool(self._count("repeated header"))
         names = [clean(cells[column]) or filled[0] for column in labels if column < len(cells)]
-        # In wiki_sum and style_transfer, the word is part of a task's name.
-        is_summary = any(headings.is_summary(re.sub("(?i).(sum|transfer)", "_", n)) and n not in tasks for n in names)
-        is_note = len(filled) == 1 and self.text.number(filled[0], line) is None
-        return (is_note or is_summary) and bool(self._count("line of text or summary"))
+        is_summary = any(is_summary_label(name) and name not in tasks for name in names)
+        is_note = len(filled) == 1 and not is_free_text and self.text.number(filled[0], line) is None
+        return (is_note or is_summary) and bool(self._count(_SUMMARY_LINE))
 
     def _of_full_width(self, line: int, cells: list[str]) -> list[str]:
         width = len(self.keys)
@@ -109,13 +154,8 @@ class RecordTable:
         text = clean(step).lower()
         return text in MISSING or bool(re.fullmatch(r"-1(\.0+)?|untrained|init", text))
 
-    def score(self, cells: list[str], column: int, line: int) -> float:
-        value = self.text.number(cells[column], line)
-        if value is None:
-            raise CompassError(not_a_number(self.file, clean(cells[column]), line, f"under {self.names[column]}"))
-        if not self._without_sign and abs(value) > 0 and "%" not in cells[column]:
-            self._without_sign = (line, value)
-        return value
+    def score(self, cells: Sequence[str], column: int, line: int) -> float:
+        return self.text.score(cells[column], line, self.names[column])
 
     @staticmethod
     def side_value(cell: str) -> float:
@@ -125,12 +165,12 @@ class RecordTable:
         return math.nan
 
     def unit(self) -> str:
-        return self.text.unit(self._without_sign)
+        return self.text.unit(self.text.without_sign)
 
     def remarks(self, score_at: int) -> list[Remark]:
         aside = {**self._aside, "comment line": self.text.comments}
         parts = [f"{thing} ({count})" for thing, count in aside.items() if count]
-        level: Any = "note" if "line of text or summary" in aside else "detail"
+        level: Any = "note" if _SUMMARY_LINE in aside else "detail"
         remarks = [Remark(f"Set aside: {'; '.join(parts)}.", level)] if parts else []
         if self.text.open_line and self._last and score_at == len(self.keys) - 1:
             scores = [cells[score_at] for cells in self._last]

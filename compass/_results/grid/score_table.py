@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compass._base.errors import CompassError, counted, listing, show
-from compass._model.reading import RESULT_FORMATS, Reading
+from compass._model.reading import Reading
 from compass._model.run import Remark
 from compass._results import headings, rules
 from compass._results.grid.cells import not_a_number
@@ -37,7 +37,7 @@ class Line:
 
 
 def no_scores(file: ResultFile) -> CompassError:
-    fix = f'Give a table of numbers, or name one of the formats in "format" (--reader): {", ".join(RESULT_FORMATS)}.'
+    fix = 'For a log, set "after" in "scores" to the text that the scores follow. For records, name their "fields".'
     return file.error("The file holds no scores in a known format.", fix)
 
 

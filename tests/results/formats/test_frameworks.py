@@ -106,7 +106,7 @@ def test_mammoth_s_seeds_are_averaged_and_its_forward_transfer_is_never_taken(tm
 
 def test_mammoth_s_other_hyperparameters_are_listed(tmp_path):
     text = refusal(tmp_path, s.mammoth(LOWER) + s.mammoth(LOWER, lr=0.3))
-    assert "run 1 (line 1): 3 tasks, lr 0.1; run 2 (line 2): 3 tasks, lr 0.3" in text
+    assert "run 1 (line 1): 3 tasks, model er, lr 0.1; run 2 (line 2): 3 tasks, model er, lr 0.3" in text
 
 
 def test_mammoth_s_forgetting_and_cut_lines_are_explained(tmp_path):
@@ -126,8 +126,9 @@ def test_pycil_s_tasks_may_span_groups_and_the_last_may_be_short(tmp_path):
     assert values(found)["average_incremental_performance"] == pytest.approx((90 + 65 + round(1750 / 45, 2)) / 3)
 
 
-def test_pycil_s_tasks_inside_a_group_are_refused_with_the_cause(tmp_path):
-    assert "do not line up" in refusal(tmp_path, s.pycil(5, 5, [[90] * 5, [80] * 10, [70] * 15]))
+def test_pycil_s_tasks_inside_a_group_leave_the_curve(tmp_path):
+    found, said = read(tmp_path, s.pycil(5, 5, [[90] * 5, [80] * 10, [70] * 15]))
+    assert (found.runs[0].holds, "do not line up" in said) == ("curve", True)
 
 
 def test_an_aborted_pycil_run_is_known_by_its_classes(tmp_path):

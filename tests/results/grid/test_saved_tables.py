@@ -183,7 +183,7 @@ def test_a_long_table_s_runs_are_averaged_only_if_they_repeat_one_experiment(tmp
 def test_a_long_table_s_summaries_are_no_runs_and_unlike_names_are_doubted(tmp_path):
     found, said = read(tmp_path, "seed,step,task,acc\n1,1,1,60\n2,1,1,80\nmean,1,1,70\nStd. dev.,1,1,14\n")
     assert found.metrics["average_performance"].per_run == (60, 80)
-    assert "summary (2)" in said and "differ" not in said
+    assert "summaries: mean, Std. dev." in said and "differ" not in said
     assert '"ewc" and "naive" under run differ' in read(tmp_path, "run,step,task,acc\newc,1,1,60\nnaive,1,1,80\n")[1]
 
 

@@ -1,0 +1,242 @@
+"""The scores that follow a literal text in a log: a number, a list or a dict on that line, or rows below it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from compass._base import limits
+from compass._base.errors import counted, show
+from compass._model.reading import Reading
+from compass._model.run import Remark
+from compass._results.grid.cells import NUMBER, logged_number
+from compass._results.grid.record_table import is_summary_label
+from compass._results.observations import Budget, Observations, too_many_tasks, unusable
+from compass._results.result_file import ResultFile
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
+_WRAPPED = re.compile(r"(?:np\.float\d+|tensor|array)\(([^,()\[\]]{1,40})(?:,[^()]{0,80})?\)")
+_START = re.compile(r"[\s:=]*(?:(?:tensor|array)\((?=\[))?")
+_SCORE = rf"(?:{NUMBER}|nan)(?![\w/:]|\.\d|-\d)"
+_NUMBERS = re.compile(rf"(?:{_SCORE} ?%?[\s,;|&]*)+")
+_ROW_LABEL = re.compile(r"[\s|]*(?:(?:[Aa]fter )?(?:[Tt]ask|[Ss]tep|T)[ _]?\d+\s*[:|]?\s+)?")
+_ITEM = re.compile(r"""['"]?([^'",:]{1,200})['"]?\s*:\s*([^,]*)""")
+_CLOSING = {"[": "]", "(": ")", "{": "}"}
+
+
+class Printed(NamedTuple):
+    """What follows one occurrence of the text."""
+
+    line: int
+    kind: str
+    """One of "number", "list" and "block"."""
+    rows: list[list[float]]
+    names: tuple[str, ...] = ()
+
+
+def plain(line: str) -> str:
+    return _COLOUR.sub("", line) if "\x1b" in line else line
+
+
+def read(file: ResultFile, reading: Reading) -> list[Observations]:
+    if not (text := reading.after or "").strip():
+        raise file.error("The text that the scores follow is not given.", 'Set "after" in "scores", as in "Acc:".')
+    skipped: list[int] = []
+    printed = list(following(file, lambda line: line.partition(text)[2] if text in line else None, skipped))
+    if not printed:
+        message = f"No scores follow {show(text)}." if skipped else f"No line has the text {show(text)}."
+        raise file.error(message, '"after" is literal text, and the scores must come next.', min(skipped, default=0))
+    if other := next((one for one in printed if one.kind != printed[0].kind), None):
+        message = f"A {other.kind} follows {show(text)} here, and a {printed[0].kind} in line {printed[0].line}."
+        raise file.error(message, 'Make "after" longer, so that only the scores follow it.', other.line)
+    found = {"number": _of_numbers, "list": _of_lists, "block": of_blocks}[printed[0].kind](file, printed, reading)
+    for one in found if skipped else ():
+        one.remarks.append(Remark(f"Set aside: {counted(len(skipped), 'line')} where no scores follow {show(text)}."))
+    return found
+
+
+def following(file: ResultFile, rest_of: Callable[[str], str | None], skipped: list[int]) -> Iterator[Printed]:
+    """`rest_of` gives what follows the mark in a line, or None. `skipped` gets the lines where no scores do."""
+    budget, lines = Budget(file.place), ((number, plain(line)) for number, line in file.lines())
+    current = next(lines, None)
+    while current:
+        (number, line), current = current, None
+        if (rest := rest_of(line)) is not None:
+            rest = _START.sub("", rest, count=1)
+            if not rest:
+                rows, current = _block(file, lines, rest_of)
+                found = Printed(number, "block", rows)
+            elif rest[0] in _CLOSING:
+                found = _bracketed(file, number, rest, lines)
+            else:
+                row = _numbers(file, number, rest)
+                found = Printed(number, "list" if len(row) > 1 else "number", [row])
+            if any(found.rows):
+                budget.spend(20 + sum(map(len, found.rows)))
+                yield found
+            else:
+                skipped.append(number)
+        current = current or next(lines, None)
+
+
+def _numbers(file: ResultFile, line: int, text: str) -> list[float]:
+    """Those that the text begins with."""
+    leading = _NUMBERS.match(_WRAPPED.sub(r"\1", text[: 100 * limits.TASKS]))
+    return [logged_number(file, one, line, "in this line") for one in re.findall(_SCORE, leading[0] if leading else "")]
+
+
+def _block(
+    file: ResultFile, lines: Iterator[tuple[int, str]], rest_of: Callable[[str], str | None]
+) -> tuple[list[list[float]], tuple[int, str] | None]:
+    """The rows below, and the line that ends them. Up to two blank lines or rules may come first."""
+    rows: list[list[float]] = []
+    for count, (number, line) in enumerate(lines):
+        if not rows and line.lstrip().startswith("[["):
+            return _bracketed(file, number, line.lstrip(), lines).rows, None
+        text = _ROW_LABEL.sub("", line, count=1).removeprefix("[")
+        if rest_of(line) is None and (row := _numbers(file, number, text)) and (len(row) > 1 or len(text.split()) < 2):
+            rows.append(row)
+        elif rows or count > 1 or any(map(str.isalnum, line)):
+            return rows, (number, line)
+        if len(rows) > limits.TASKS + 1:
+            raise too_many_tasks("The number of rows", file.at(number))
+    return rows, None
+
+
+def _bracketed(file: ResultFile, line: int, text: str, lines: Iterator[tuple[int, str]]) -> Printed:
+    """NumPy wraps a long list over several lines."""
+    opening, closing = text[0], _CLOSING[text[0]]
+    parts, depth = [text], text.count(opening) - text.count(closing)
+    while depth > 0 and len(parts) < 1_000_000:
+        if (more := next(lines, None)) is None:
+            raise file.unfinished("The file ends inside a list.", line)
+        parts.append(more[1])
+        depth += more[1].count(opening) - more[1].count(closing)
+    text = _WRAPPED.sub(r"\1", "".join(parts))[1:]
+
+    def row(inner: str) -> list[float]:
+        cells = inner.replace(",", " ").split(None, limits.TASKS + 1)
+        return [logged_number(file, cell.strip("'\"").removesuffix("%"), line, "in this list") for cell in cells]
+
+    if opening == "{":
+        inner = text.partition("}")[0][: 200 * limits.TASKS]
+        items = {item[1].strip(): item[2] for one in inner.split(",") if (item := _ITEM.fullmatch(one.strip()))}
+        items = {name: value for name, value in items.items() if not is_summary_label(name)}
+        scores = [logged_number(file, value, line, f"under {name}") for name, value in items.items()]
+        return Printed(line, "list", [scores], tuple(items))
+    if text.lstrip().startswith("["):
+        inner = re.split(r"\]\s*,?\s*\]", text, maxsplit=1)[0]
+        return Printed(line, "block", [row(part.rpartition("[")[2]) for part in inner.split("]")])
+    return Printed(line, "list", [row(text.partition(closing)[0])])
+
+
+def matrix(file: ResultFile, rows: list[list[float]], line: int, budget: Budget) -> Observations:
+    width = max(map(len, rows))
+    if max(width, len(rows)) > limits.TASKS + 1:
+        raise too_many_tasks(f"A run of {len(rows):,} steps and {width:,} tasks", file.at(line))
+    budget.spend(width * len(rows), runs=1)
+    return Observations(np.array([row + [math.nan] * (width - len(row)) for row in rows]), file.at(line))
+
+
+def _of_numbers(file: ResultFile, printed: list[Printed], reading: Reading) -> list[Observations]:
+    values, budget = [one.rows[0][0] for one in printed], Budget(file.place)
+    if reading.holds in ("curve", "final"):
+        return [matrix(file, [values], printed[0].line, budget)]
+    tasks = len(reading.tasks or ()) or (math.isqrt(8 * len(values) + 1) - 1) // 2
+    size = tasks * (tasks + 1) // 2
+    lengths = [tasks] * tasks if reading.tasks and len(values) == tasks * tasks else list(range(1, tasks + 1))
+    if len(values) not in (size, sum(lengths)):
+        defect = f"{len(values):,} numbers follow {show(reading.after)}, which fills no triangle of steps and tasks"
+        fix = 'If there is one for each step, set "holds": "curve". If some are no scores, make "after" longer.'
+        return [unusable(file.place, defect, fix)]
+    waiting = iter(values)
+    found = matrix(file, [[next(waiting) for _ in range(n)] for n in lengths], printed[0].line, budget)
+    if reading.holds is None and reading.tasks is None and tasks > 1:
+        text = f"The {len(values)} numbers are read as {tasks} steps, each with a score for each task so far."
+        advice = 'Set "holds" to "matrix" if so, or to "curve" if there is one for each step.'
+        found.remarks.append(Remark(f"{text} {advice}", "warning", "holds"))
+    return [found]
+
+
+def _of_lists(file: ResultFile, printed: list[Printed], reading: Reading) -> list[Observations]:
+    budget, lengths = Budget(file.place), {len(one.rows[0]) for one in printed}
+    if len(lengths) == 1 and reading.holds not in ("curve", "final") and lengths != {1}:
+        found = [_named(file, printed, budget)]  # Each list has all tasks, so its place gives its step.
+        found[0].is_plain = not printed[0].names
+        return found
+    runs = growing(file, printed, reading)
+    if reading.holds in ("curve", "final"):
+        return [_named(file, run[-1:], budget) for run in runs]
+    for run in runs if reading.holds is None else ():
+        if len(run) > 2 and all(one.rows[0] == run[-1].rows[0][: len(one.rows[0])] for one in run):
+            fix = 'Set "holds" to "curve" if so, or to "matrix" if no task\'s score ever changes.'
+            raise file.error("Each list only adds a number to the one before, as a curve does.", fix, run[-1].line)
+    return triangles(file, runs)
+
+
+def growing(file: ResultFile, printed: Iterable[Printed], reading: Reading) -> list[list[Printed]]:
+    """The lists of each run, one a step. A list that is shorter than the one before begins a new run."""
+    runs: list[list[Printed]] = []
+    for one in printed:
+        before = runs[-1][-1] if runs else None
+        if before is None or len(one.rows[0]) < len(before.rows[0]):
+            runs.append([one])
+        elif len(one.rows[0]) > len(before.rows[0]):
+            runs[-1].append(one)
+        elif reading.repeats or np.array_equal(one.rows, before.rows, equal_nan=True):
+            runs[-1][-1] = one
+        else:
+            message = f"Step {len(one.rows[0])} already has other scores in line {before.line}."
+            raise file.error(message, 'If the last count, set "repeats": "last" in "scores".', one.line)
+    return runs
+
+
+def triangles(file: ResultFile, runs: list[list[Printed]]) -> list[Observations]:
+    budget, found = Budget(file.place), []
+    for run in runs:
+        tasks = len(run[-1].rows[0])
+        if lacking := next((n for n, one in enumerate(run, 1) if len(one.rows[0]) != n), None):
+            fix = 'Each step needs its list. For the last list alone, set "holds" to "final" or "curve".'
+            found.append(unusable(file.at(run[0].line), f"step {lacking} of {tasks} has no scores", fix, tasks))
+        else:
+            found.append(_named(file, run, budget))
+    return found
+
+
+def _named(file: ResultFile, printed: list[Printed], budget: Budget) -> Observations:
+    names = list(dict.fromkeys(name for one in printed for name in one.names))
+    rows = [one.rows[0] for one in printed]
+    if names and all(one.names for one in printed) and len(names) <= limits.TASKS:
+        by_name = (dict(zip(one.names, one.rows[0], strict=True)) for one in printed)
+        rows = [[scores.get(name, math.nan) for name in names] for scores in by_name]
+    elif names:
+        raise file.error("Dicts of other things follow the text too.", 'Make "after" longer.', printed[0].line)
+    found = matrix(file, rows, printed[0].line, budget)
+    found.tasks = names
+    return found
+
+
+def of_blocks(file: ResultFile, printed: list[Printed], reading: Reading) -> list[Observations]:
+    """A block that repeats the one before and adds to it replaces it. Any other is another run."""
+    kept: list[Printed] = []
+    for one in printed:
+        if kept and (reading.repeats or _extends(one.rows, kept[-1].rows)):
+            kept.pop()
+        kept.append(one)
+    budget, found = Budget(file.place), []
+    for one in kept:
+        lengths = [len(row) for row in one.rows]
+        found.append(matrix(file, one.rows, one.line, budget))
+        found[-1].is_plain = True
+        if len(set(lengths)) > 1 and lengths != list(range(1, len(lengths) + 1)):
+            found[-1].defect = f"its rows below line {one.line} differ in length"
+    return found
+
+
+def _extends(rows: list[list[float]], before: list[list[float]]) -> bool:
+    pairs = (pair for old, new in zip(before, rows, strict=False) for pair in zip(old, new, strict=False))
+    return len(rows) >= len(before) and all(old in (new, 0) or math.isnan(old) for old, new in pairs)

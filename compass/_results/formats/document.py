@@ -1,0 +1,61 @@
+"""JSON, JSON Lines and YAML: matrices, records, Avalanche's metrics, or CODA-Prompt's history."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from compass._model.reading import Reading
+from compass._results import documents
+from compass._results.formats import arrays, avalanche_dict, coda
+from compass._results.observations import Observations
+from compass._results.records.gather import read_records
+from compass._results.records.roles import is_long_header
+from compass._results.records.sources import ObjectRecords
+from compass._results.result_file import ResultFile
+from compass._results.spec import is_avalanche_dict
+
+_NAME_FIELDS = 'Name the fields that hold the scores under "fields" in "scores".'
+
+
+def recognises(file: ResultFile) -> bool:
+    return documents.is_json(file) or documents.is_json_lines(file) or documents.is_yaml(file)
+
+
+def read(file: ResultFile, reading: Reading) -> list[Observations]:
+    if documents.is_json_lines(file):
+        if not reading.fields and reading.format != "long" and "_phase/" in file.ends:
+            return avalanche_dict.read_lines(file, reading)
+        return _records(ObjectRecords(file, reading, documents.json_lines(file)), reading)
+    return from_values(documents.load(file, str if reading.fields else float), file, reading)
+
+
+def from_values(data: Any, file: ResultFile, reading: Reading) -> list[Observations]:
+    if reading.fields or reading.format == "long" or are_records(data):
+        records = data if isinstance(data, list) else [data]
+        return _records(ObjectRecords(file, reading, [([0] * len(records), records)]), reading)
+    if is_avalanche_dict(data):
+        return avalanche_dict.read(data, file.place, reading)
+    if reading.format == "avalanche":
+        raise file.error("This is not the dict of get_all_metrics().", "Dump that, or choose another format.")
+    if reading.format == "coda" or (reading.format is None and coda.is_history(data)):
+        return coda.read(data, file, reading)
+    if not isinstance(data, dict):
+        arrays.refuse_head(reading, file.place)
+        return arrays.read(data, file.place, reading)
+    least = 1 if reading.holds in ("curve", "final") else 2
+    named = {path: value for path, value in arrays.lists_in(data) if arrays.depth(value) >= least}
+    if not named:
+        raise file.error("The file holds no matrix of scores.", f'{_NAME_FIELDS} For one list, set "holds".')
+    name = arrays.choose(list(named), reading.head, file.place)
+    others = [str(key) for key in data if not name.startswith(f"{key}.")]
+    return arrays.named(arrays.read(named[name], file.place, reading), name, others)
+
+
+def are_records(data: Any) -> bool:
+    return isinstance(data, list) and bool(data) and isinstance(data[0], dict)
+
+
+def _records(source: ObjectRecords, reading: Reading) -> list[Observations]:
+    if not reading.fields and not reading.holds and not is_long_header(source.names):
+        raise source.file.error("The records have no fields named like step and task.", _NAME_FIELDS)
+    return read_records(source, reading)

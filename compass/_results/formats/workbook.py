@@ -1,0 +1,95 @@
+"""An .xlsx workbook, as the text of one sheet. Only stored values are read, so no formula is run."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import zipfile
+import zlib
+from dataclasses import replace
+
+from compass._base import limits
+from compass._base.errors import CompassError, listing, show
+from compass._model.reading import Reading
+from compass._model.run import Remark
+from compass._results.result_file import ResultFile
+
+_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,20})0*([0-9]{1,20})""")
+_SHARED = re.compile(rb"""\st=["']s["'][^<>]{0,99}>\s{0,99}<(?:\w{1,9}:)?v>([0-9]{1,9})<""")
+_NOT_COMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_SAVE = "Save the sheet of scores alone, or as CSV."
+
+
+def recognises(file: ResultFile) -> bool:
+    return file.start.startswith(b"PK\x03\x04") and b"xl/worksheets/" in file.start + file.last_bytes
+
+
+def as_table(file: ResultFile, reading: Reading) -> tuple[ResultFile, Reading, list[Remark]]:
+    """The sheet as CSV, whose lines are its rows, and the reading without the `head` that chose it."""
+    from python_calamine import CalamineWorkbook
+
+    try:
+        has_blank_formulas = _check_size(file)
+        with file.open() as stream:
+            book = CalamineWorkbook.from_filelike(stream)
+        names = [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
+        if not names:
+            raise file.unfinished("The workbook is empty.")
+        if len(names) > 1 and reading.head not in names:
+            message = f"No sheet is named {show(reading.head)}." if reading.head else "The workbook has several sheets."
+            raise file.error(message, f'Set "head" (--head) to one of: {listing(names, 20)}.')
+        name = reading.head if reading.head in names else names[0]
+        rows = book.get_sheet_by_name(str(name)).to_python(skip_empty_area=False)
+    except (CompassError, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException:  # A panic in the library is no Exception.
+        raise file.error("The workbook is damaged or cut short.", "Save it again, or as CSV.") from None
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_text, row) for row in rows)
+    sheet = ResultFile(file.path.with_suffix(".csv"), content=text.getvalue().encode(errors="replace"))
+    sheet.place, sheet.delimiter = file.place, ","
+    remarks = [Remark(f"The scores are from the sheet {show(name)}.", "detail")]
+    if has_blank_formulas:
+        advice = "Open and save the workbook in a spreadsheet to store their values."
+        remarks.append(Remark(f"Some formulas were never computed, and are read as blank. {advice}", "warning"))
+    return sheet, replace(reading, head=None) if reading.head == name else reading, remarks
+
+
+def _text(value: object) -> str:
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value).replace("\n", " ")
+
+
+def _check_size(file: ResultFile) -> bool:
+    """Refuse what would unpack past the limits, and tell whether a formula has no stored value."""
+    too_large = file.error(f"Unpacked, the workbook is over the limit of {limits.WORKBOOK_BYTES / 1e6:g} MB.", _SAVE)
+    if file.size > limits.WORKBOOK_BYTES:
+        raise too_large
+    with file.open() as raw, zipfile.ZipFile(raw) as archive:
+        items = archive.infolist()
+        if sum(item.file_size for item in items) > limits.WORKBOOK_BYTES:
+            raise too_large
+        if any(item.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for item in items):
+            raise zlib.error
+        parts = {}
+        for item in items:
+            with archive.open(item) as stream:  # It stops at the stated size, and fails if that was untrue.
+                parts[item.filename.lower()] = stream.read(item.file_size + 1)
+    lengths = list(map(len, re.split(rb"</(?:\w+:)?si>", parts.get("xl/sharedstrings.xml", b""))))
+    sheets = [part for part in parts.values() if b"sheetData" in part]
+    for sheet in sheets:
+        # The library fills the whole rectangle, so one cell far out takes gigabytes.
+        height, column = 0, b""
+        for cell in _CELL.finditer(sheet):
+            if cell[1]:
+                height, column = max(height, int(cell[2])), max(column, cell[1].upper().rjust(20, b"@"))
+        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(column)))
+        if height * width > limits.WORKBOOK_CELLS:
+            message = f"A sheet of {height:,} by {width:,} is over the limit of {limits.WORKBOOK_CELLS:,} cells."
+            raise file.error(message, _SAVE)
+        if (
+            sum(lengths[min(int(text[1]), len(lengths) - 1)] for text in _SHARED.finditer(sheet))
+            > limits.WORKBOOK_BYTES
+        ):
+            raise too_large
+    return any(map(_NOT_COMPUTED.search, sheets))

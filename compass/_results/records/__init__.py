@@ -1,0 +1,1 @@
+"""Records, such as the lines of a long table or the objects in JSON, to observations."""
