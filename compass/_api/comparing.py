@@ -39,14 +39,14 @@ def compare(
     """
     if format is not None and format not in _FORMATS:
         raise error(f"{show(format)} is no format for a comparison.", suggest(str(format), _FORMATS))
-    comparison, _ = _read(a, b, definition, raw_tex)
-    return comparison_data(comparison) if format is None else comparison_text(comparison, format)
+    comparison, whole = _read(a, b, definition, raw_tex)
+    return comparison_data(comparison) if format is None else comparison_text(comparison, format, whole.options.venue)
 
 
 def compared(a: str, b: str, form: str, definition: str | None, raw_tex: bool) -> tuple[str, Description]:
     """The text, and all that was read for it."""
     comparison, whole = _read(a, b, definition, raw_tex)
-    return comparison_text(comparison, form), whole
+    return comparison_text(comparison, form, whole.options.venue), whole
 
 
 def _read(a: Input, b: Input, definition: AnyPath | None, raw_tex: bool) -> tuple[Comparison, Description]:

@@ -139,4 +139,4 @@ def _marks(description: Description, output: Output, form: str) -> str:
         shown = print_citations(shown, description.options.bib)
     venue = VENUES.get(description.options.venue or "")
     width = output.width(venue) if "width" in output.keys else None
-    return marks_table(description.definition, shown.methods, form, width, venue)
+    return marks_table(description.definition, shown.methods, form, width, venue, output.place)

@@ -11,7 +11,7 @@ from pathlib import Path
 from compass._base.errors import Problems
 from compass._base.notices import notice
 from compass._base.signature import signed
-from compass._base.writing import is_current, write_all
+from compass._base.writing import write_all
 from compass._build.declared_compass import CompassPlan, all_identities, plan
 from compass._description.filled.write_record import with_record
 from compass._layout.compass.figure import Figure, layout
@@ -96,11 +96,6 @@ class Rendering:
         return write_all(
             outputs, inputs=[*self.description.files, *self.used, *filter(None, [self.options.bib])], force=force
         )
-
-    def stale(self, paths: Sequence[Path]) -> list[Path]:
-        return [
-            path for path, data in zip(paths, self.data(suffixes_of(paths)), strict=True) if not is_current(path, data)
-        ]
 
 
 def suffixes_of(paths: Iterable[Path]) -> list[str]:

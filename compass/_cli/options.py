@@ -37,7 +37,7 @@ definition = click.option(
     help="Other axes and measures than cleva-2022.",
 )
 raw_tex = click.option("--raw-tex", is_flag=True, help="Pass labels to TeX untouched. Only for files that you trust.")
-force = click.option("--force", is_flag=True, help="Replace a TeX file that cleva-compass did not write.")
+force = click.option("--force", is_flag=True, help="Replace a file that cleva-compass did not write.")
 output = click.option("-o", "--output", type=FILE, help="Write to this file, not to standard output.")
 
 

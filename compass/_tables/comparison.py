@@ -11,12 +11,14 @@ from compass._model.definition import Item
 from compass._model.label import Label
 from compass._model.marks import NOT_APPLICABLE
 from compass._model.method import Method
+from compass._model.venues import NO_VENUE, VENUES
 from compass._render.jinja import render_template
 from compass._tables.markdown import as_markdown
 from compass._tables.table import Cell, Column, Report, Table
 from compass._tables.text import aligned
 
 Difference = tuple[Label, Label, Label]
+_FOOTNOTE_SIZE = 8
 _MARKS = {True: "reported", False: "not reported", NOT_APPLICABLE: "not applicable"}
 
 
@@ -46,13 +48,15 @@ def conclusions(comparison: Comparison) -> list[str]:
     return sentences
 
 
-def comparison_text(comparison: Comparison, form: str) -> str:
+def comparison_text(comparison: Comparison, form: str, venue: str | None = None) -> str:
     if form == "json":
         return json_text(comparison_data(comparison))
     a, b = comparison.a.label, comparison.b.label
     differences = {heading: rows for heading, rows in sections(comparison).items() if rows}
     if form == "latex":
-        return render_template("comparison.tex.j2", header=GENERATED, a=a, b=b, tables=differences)
+        size = VENUES.get(venue or "", NO_VENUE).min_text
+        least = size if size > _FOOTNOTE_SIZE else None
+        return render_template("comparison.tex.j2", header=GENERATED, a=a, b=b, tables=differences, least=least)
     tables = [
         Table(
             heading,

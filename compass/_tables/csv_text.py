@@ -18,7 +18,10 @@ def as_csv(table: Table, spread: str) -> str:
     def plain(cell: PrintedCell | None, digits: str) -> object:
         return _Number(Decimal(digits.replace(",", "")).scaleb(cell.power)) if cell and digits else None
 
-    columns: list[list[object]] = [[table.corner, *(label.text for label in table.labels)]]
+    rows = zip(*(column.cells for column in table.columns), strict=True)
+    sources = [", ".join(dict.fromkeys(cell.taken_from for cell in row if cell and cell.taken_from)) for row in rows]
+    labels = (label.text.rstrip("†‡∗" if keys else "") for label, keys in zip(table.labels, sources, strict=True))
+    columns: list[list[object]] = [[table.corner, *labels]]
     for column in table.columns:
         title, cells = column.title.rstrip(" ↑↓"), column.printed
         parts: dict[str, list[object]] = {
@@ -28,8 +31,6 @@ def as_csv(table: Table, spread: str) -> str:
             " unit": [(cell and cell.number and not column.prefixes and cell.text) or None for cell in cells],
         }
         columns += [[title + name, *values] for name, values in parts.items() if any(values) or not name]
-    rows = zip(*(column.cells for column in table.columns), strict=True)
-    sources = (", ".join(dict.fromkeys(cell.taken_from for cell in row if cell and cell.taken_from)) for row in rows)
     columns.append([CSV_HEADING, *(keys and f"Taken from {keys}" for keys in sources)])
     return csv_text(zip(*columns, strict=True))
 

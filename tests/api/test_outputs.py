@@ -214,7 +214,7 @@ def test_a_method_has_one_colour_and_shape_everywhere():
                 assert seen.setdefault(method.id, identity) == identity
     assert len(set(seen.values())) == 8
     legend = output_scene(description, description.outputs[2]).legend
-    assert [{layer.stroke for layer in item.icon.layers} & {i.color for i in seen.values()} for item in legend] == [
+    assert [{layer.stroke for layer in icon.layers} & {i.color for i in seen.values()} for icon, _ in legend] == [
         {seen["m7"].color},
         {seen["m3"].color},
     ]

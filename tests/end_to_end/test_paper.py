@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pdfplumber
@@ -39,7 +40,7 @@ def test_every_output_fits_its_width(venue, font):
     wide = [
         TABLE | {"columns": ["parameters", AP, "forgetting"], "note": "full", "best": "bold+underline"},
         {"kind": "curves", "file": "curves.tex"},
-        {"kind": "matrices", "file": "matrices.tex"},
+        {"kind": "matrices", "file": "matrices.tex", "entries": ["m0", "m7"]},
         {"kind": "marks", "file": "marks.tex"},
         {"kind": "compass", "file": "compass.tex"},
     ]
@@ -66,12 +67,12 @@ def test_the_pdf_has_the_numbers_the_bold_and_the_decimal_points_in_line(font):
         assert lines[1:4] == ["Joint–95.05.0", "Low850.0K7.0±2.8−83.0±2.8", "Ours11.9M94.0±1.44.0±1.4"]
         assert "".join(c["text"] for c in page.chars if re.search("BX|Medi", c["fontname"])) == "94.04.0"
         points = sorted((c["x0"] + c["x1"]) / 2 for c in page.chars if c["text"] == "." and c["size"] > 8.5)
-        assert [b - a > 0.5 for a, b in zip(points, points[1:], strict=False)].count(True) == 2
+        assert [b - a > 0.5 for a, b in pairwise(points)].count(True) == 2
         assert len(page.lines) + len(page.rects) == 4
 
 
 def test_the_warning_names_the_width_that_a_table_needs():
-    [warning] = build(survey(3, 6, 3), TABLE | {"columns": [AP, "forgetting"]}, figure={"venue": "icml"})
+    [warning] = build(survey(3, 7, 3), TABLE | {"columns": [AP, "forgetting"]}, figure={"venue": "icml"})
     needed = float(re.search(r"about ([\d.]+)in, and has 6.75in", warning)[1])
     log = log_of(
         document(r"\setbox0\hbox{\input{table}}\typeout{WIDE \the\wd0}", r"\usepackage{times}", packages=PACKAGES)
@@ -80,11 +81,11 @@ def test_the_warning_names_the_width_that_a_table_needs():
 
 
 def all_tables(**top):
-    build(ROWS, TABLE, benchmarks={"x": "X"}, **top)
+    build(ROWS, TABLE, {"kind": "marks", "file": "marks.tex"}, benchmarks={"x": "X"}, **top)
     with collect():
         write("metrics.tex", compass.load({"entries": ROWS[1:], **top}).table("latex", per_task=True))
     write("compare.tex", compass.compare("vcl", "a-gem", format="latex"))
-    return ("table", "metrics", "compare")
+    return ("table", "metrics", "compare", "marks")
 
 
 def test_tables_stand_in_any_box():
@@ -99,7 +100,7 @@ def test_tables_stand_in_any_box():
     body = "".join(rf"\begin{{table}}\centering{box}\end{{table}}\clearpage" for box in floats)
     pdf = compile_tex(document(body, packages=r"\usepackage{booktabs,adjustbox,subfig,threeparttable}"))
     text = text_of(pdf)
-    assert [text.count(words) for words in ("Joint", "Tasks of Ours", "Set-up", "Remark")] == [5, 5, 5, 3]
+    assert [text.count(words) for words in ("Params", "Tasks of Ours", "VCL", "Remark")] == [5, 5, 5, 4]
 
 
 def test_no_setting_of_the_document_changes_a_table():
@@ -117,7 +118,7 @@ def test_no_setting_of_the_document_changes_a_table():
     )
     with pdfplumber.open(pdf) as opened:
         pages = [table_page(page) for page in opened.pages]
-    assert len(pages) == 6
+    assert len(pages) == 8
     for plain, changed in zip(pages[::2], pages[1::2], strict=True):
         assert [c[:2] for c in plain] == [c[:2] for c in changed]
         assert [x for c in plain for x in c[2:]] == pytest.approx([x for c in changed for x in c[2:]], abs=0.15)
@@ -159,7 +160,8 @@ def test_numbers_work_in_text_mathematics_captions_and_headings(engine):
     build(entries, {"kind": "numbers", "file": "numbers.tex", "percent": True})
     uses = (
         rf"[\clevavalue{{a}}{{}}{{{AP}}}; \clevastd{{a}}{{}}{{{AP}}}; \clevadiff{{a}}{{b}}{{}}{{{AP}}}; "
-        rf"\clevadiff{{b}}{{a}}{{}}{{{AP}}}; \clevavalue{{a}}{{}}{{parameters}}; \clevadiff{{a}}{{b}}{{}}{{parameters}}]"
+        rf"\clevadiff{{b}}{{a}}{{}}{{{AP}}}; \clevavalue{{a}}{{}}{{parameters}}; "
+        rf"\clevadiff{{a}}{{b}}{{}}{{parameters}}]"
     )
     body = rf"\tableofcontents\listoftables\section{{{uses}}} {uses} ${uses}$ \MakeUppercase{{{uses}}}"
     body += rf"\begin{{table}}[h]\caption{{{uses}}}\end{{table}}"
