@@ -120,6 +120,20 @@ def figure(name, description, flags, folder):
     return image.width * SHOWN_DPI // DPI
 
 
+def paper(folder):
+    """The example manuscript's pages, side by side."""
+    shutil.copytree(EXAMPLES / "manuscript", folder)
+    run(*COMPASS, "build", folder=folder)
+    run("latexmk", "-norc", "-pdf", "-silent", "paper", folder=folder)
+    run("pdftoppm", "-png", "-r", "130", "paper.pdf", "page", folder=folder)
+    pages = [Image.open(path).convert("RGB") for path in sorted(folder.glob("page-*.png"))]
+    pages = [ImageOps.expand(ImageOps.crop(page, 70), 2, "lightgray") for page in pages]
+    both = Image.new("RGB", (sum(page.width for page in pages), pages[0].height), "white")
+    for index, page in enumerate(pages):
+        both.paste(page, (index * page.width, 0))
+    keep(both, "paper")
+
+
 def editor(folder):
     shutil.copytree(EXAMPLES / "results" / "runs", folder / "runs")
     entries = [*example("results/compass.json")["entries"], {"use": "a-gem"}, {"use": "vcl"}]
@@ -153,6 +167,7 @@ def main():
         page.append(
             '## Scores\n\n`metrics --plot`:\n\n<img src="pictures/plot.png" width="605" alt="A plot of scores">\n'
         )
+        paper(Path(scratch, "paper"))
         if "--no-editor" not in sys.argv:
             editor(Path(scratch))
     (DOCS / "gallery.md").write_text("\n".join(page), encoding="utf-8")

@@ -172,9 +172,10 @@ def positive(array: Array, name: str, *, zero: bool = False) -> Array:
 
 def cells(array: Array, rows: Any, columns: Any) -> Array:
     """The cells at these indices, all of which must have been measured."""
-    rows, columns = np.broadcast_arrays(rows, columns)
     found: Array = array[rows, columns]
-    if (k := first(np.isnan(found))) is not None:
+    if (gaps := np.isnan(found)).any():
+        k = int(gaps.argmax())
+        rows, columns = np.broadcast_arrays(rows, columns)
         raise undefined(f"Task {columns[k] + 1} was not measured after step {rows[k] + 1}.")
     return found
 

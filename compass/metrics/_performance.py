@@ -94,5 +94,7 @@ def on_seen(scores: Matrix, test_sizes: Numbers | None, step: int | None, *, fir
     if test_sizes is not None:
         weights = positive(per_task_values(in_order_of(scores, test_sizes), "test_sizes", len(array)), "test_sizes")
     steps = range(first, len(until(array, step, least=first + 1)))
-    sums = [(cells(array, t, np.arange(t + 1)) * weights[: t + 1]).sum() for t in steps]
+    sums = [(array[t, : t + 1] * weights[: t + 1]).sum() for t in steps]
+    for t in (t for t, total in zip(steps, sums, strict=True) if total != total):
+        cells(array, t, np.arange(t + 1))  # Names the cell that was not measured.
     return np.asarray(sums / weights.cumsum()[steps.start : steps.stop], dtype=np.float64)
