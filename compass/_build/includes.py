@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,7 @@ from compass._base.reading import decode
 from compass._base.writing import is_generated, start_of
 from compass._build.dependencies import Stamp, stamp
 
-_NAME = r"\{((?:[^{}#]|\{\})+)\}"
+_NAME = r"\{((?:[^{}]|\{\})+)\}"
 _OPTIONS = r"\*?\s*(?:\[[^\[\]]*\]\s*)*"
 _INPUT = re.compile(
     rf"\\(?:(?:input|include|subfile|InputIfFileExists)\b|(includestandalone){_OPTIONS}"
@@ -26,6 +27,7 @@ _PICTURE = re.compile(rf"\\include(graphics|pdf|svg){_OPTIONS}{_NAME}")
 _PACKAGE = re.compile(rf"\\(?:usepackage|RequirePackage|(documentclass)){_OPTIONS}{_NAME}")
 _SEARCH_PATH = re.compile(r"\\(?:graphicspath|svgpath|input@path)\s*\}?\s*\{((?:\s*\{[^{}]*\})+)")
 _MACRO = re.compile(r"\\(?:[gex]?def|(?:new|renew|provide)command\*?)\s*\{?(\\[A-Za-z]+)\}?\s*\{([\w ./-]*)\}")
+_UNKNOWN = re.compile(r"(?:\\[A-Za-z@]+(?:\{\}|\s*)|#+\d)+")
 _COMMENT = re.compile(r"%(?<!\\%).*")
 _SUFFIXES = {"graphics": (".pdf", ".png"), "pdf": (".pdf",), "svg": (".svg",)}
 _PASSES = 4
@@ -102,20 +104,42 @@ def _walk(roots: list[Path], settings: _Settings, texinputs: _TexInputs) -> tupl
                 follow(package, base, root)
         for standalone, relative, imported, braced, bare in commands.inputs:
             name, imported = settings.expanded(braced or bare).removesuffix(".tex"), settings.expanded(imported)
+            if _UNKNOWN.search(imported + name):
+                found += _matching(imported + name, [".tex"], root)
+                continue
             folders = (base if relative or not imported else root, root, here)
             for tex in places(f"{name}.tex", [folder / imported for folder in folders], root):
                 is_whole = standalone or ("standalone.sty" in settings.packages and is_document(tex))
                 found.append(Included(tex, "standalone" if is_whole else "input"))
-                follow(tex, tex.parents[name.count("/")] if imported and "\\" not in name else base, root)
+                follow(tex, _folder_of(tex, name) if imported else base, root)
         for command, written in commands.pictures:
             name, suffixes = settings.expanded(written), _SUFFIXES[command]
+            if _UNKNOWN.search(name):
+                stem, suffix = os.path.splitext(name)  # noqa: PTH122 (Path would take a backslash for a slash)
+                found += _matching(stem, [suffix] if suffix else suffixes, root)
+                continue
             names = [name] if name.endswith(suffixes) else [name + suffix for suffix in suffixes]
             options = [places(one, (base, root, here), root) for one in names]
             existing = next((files for files in options if any(map(stamp, files))), options[0])
             found += (
                 Included(file, "picture" if files is existing else "possible") for files in options for file in files
             )
-    return [one for one in found if "\\" not in one.path.as_posix()], learned
+    return [one for one in found if "\0" not in str(one.path)], learned
+
+
+def _matching(name: str, suffixes: Iterable[str], root: Path) -> list[Included]:
+    """For a name that a macro completes, such as tables/#1: the files that it may stand for."""
+    parts = _UNKNOWN.split(name)
+    if not "".join(parts).strip("./") or "\0" in name:
+        return []
+    pattern = "*".join(map(glob.escape, parts))
+    names = (match for suffix in suffixes for match in glob.glob(pattern + suffix, root_dir=root))  # noqa: PTH207
+    return [Included(root / match, "possible") for match in sorted(names)]
+
+
+def _folder_of(tex: Path, name: str) -> Path:
+    """The folder in which this name led to this file."""
+    return Path(*tex.parts[: len(tex.parts) - len(Path(name).parts)])
 
 
 class _TexInputs:

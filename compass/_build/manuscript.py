@@ -35,7 +35,7 @@ class Manuscript(NamedTuple):
 
 def survey(mains: Iterable[Path] = (), written: Iterable[Path] = (), built: Iterable[Path] = ()) -> Manuscript:
     """`written` are the files, and `built` the descriptions, that the hook's own commands take care of."""
-    included = [one for one in find_included(mains) if "\0" not in str(one.path)]
+    included = find_included(mains)
     descriptions = [path for path in _OWN_DESCRIPTIONS if peek(path).get("outputs")]
     covered = {identity(file) for file in (*written, *(f for path in descriptions for f in declared_files(path)))}
     figures, unkept = list[Included](), list[Path]()

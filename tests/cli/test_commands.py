@@ -4,15 +4,30 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import compass
+from compass._api.building import CompareJob, MetricsJob
 from tests.helpers import COMMAND, FIVE, cli, describe, eventually, read, write
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
-COMMANDS = ["render", "validate", "metrics", "convert", "compare", "methods", "edit", "init", "schema", "package"]
+REPORTS = ("text", "json", "markdown", "latex")
+COMMANDS = [
+    "build",
+    "render",
+    "validate",
+    "metrics",
+    "convert",
+    "compare",
+    "methods",
+    "edit",
+    "init",
+    "schema",
+    "package",
+]
 
 
 def test_the_default_output_is_named_after_the_first_file():
@@ -34,6 +49,43 @@ def test_an_input_is_never_overwritten():
     write("t.tex", '{% extends "compass.tex.j2" %}')
     assert "is an input" in cli("render", "vcl", "--template", "t.tex", "-o", "t.tex", "--force", status=1).stderr
     assert "is an input" in cli("convert", describe("A"), "-o", "./c.json", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("other.json", '{"entries": [{"label": "B"}]}'),
+        ("seed.json", "[[60], [70, 80]]"),
+        ("seed.csv", "60,\n70,80\n"),
+        ("log.txt", "Accuracy: 0.6\n"),
+        ("own.bib", "@misc{a, title = {A}}"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_a_report_replaces_a_description_results_or_a_bib_only_with_force(name, content):
+    describe("A", figure={"bib": "own.bib"})
+    for job in (MetricsJob(("c.json",), "text", Path(name)), CompareJob("c.json", "vcl", "text", Path(name))):
+        write(name, content)
+        with pytest.raises(compass.CompassError, match="--force"):
+            job.run()
+        assert read(name) == content
+        assert replace(job, force=True).run().changed == [Path(name)]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_report_replaces_an_earlier_one_of_any_format():
+    output = write("report", "")
+    for label in ("A 1", 'B "2"'):
+        describe({"label": label, "results": {"scores": [[60], [70, 80]]}})
+        jobs = [MetricsJob(("c.json",), form, output, per_task=label == "A 1") for form in (*REPORTS, "csv")]
+        jobs += (CompareJob("c.json", other, form, output) for form in REPORTS for other in ("vcl", "c.json"))
+        assert all(job.run().changed for job in jobs)
+
+
+def test_the_commands_guard_a_description():
+    describe("B", name="other.json")
+    for command in (("metrics", describe("A")), ("compare", "vcl", "a-gem")):
+        assert "--force" in cli(*command, "-o", "other.json", status=1).stderr
 
 
 def test_an_unchanged_output_is_not_written():

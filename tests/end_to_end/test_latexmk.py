@@ -13,6 +13,7 @@ from tests.helpers import EXAMPLES, ROOT, cli, describe, eventually, need, read,
 from tests.helpers.tex import document, run, text_of
 
 WITH_RESULTS = {"label": "Ours", "results": {"scores": "my runs/*.csv"}}
+STORED_HOOK = ROOT / "tests/fixtures/release_1/latexmkrc"
 SCORES = "60,\n70,80\n"
 
 
@@ -48,7 +49,14 @@ def test_init_is_safe_to_run_twice_and_prints_what_to_paste():
 
 
 @pytest.mark.parametrize(
-    ("name", "rc"), [(".latexmkrc", b"$jobname = 'out'"), ("latexmkrc", b"$jobname = 'out';\r\n__END__\r\nnotes\r\n")]
+    ("name", "rc"),
+    [
+        (".latexmkrc", b"$jobname = 'out'"),
+        ("latexmkrc", b"$jobname = 'out';\r\n__END__\r\nnotes\r\n"),
+        ("latexmkrc", b"use strict; use warnings FATAL => 'all';\nour $jobname = 'out';\nreturn 1;  # Done.\n"),
+        ("latexmkrc", b"use strict;\nour $jobname = 'out';\nreturn 1;\n\n" + STORED_HOOK.read_bytes()),
+    ],
+    ids=["no line end", "END", "strict and return", "a stored hook that never ran"],
 )
 def test_init_adds_to_the_rc_file_that_is_there(name, rc):
     Path(name).write_bytes(rc)
@@ -161,6 +169,54 @@ def test_a_bad_description_fails_the_build_but_not_cleaning(paper):
     latexmk("-c")
 
 
+def test_a_stored_hook_builds_every_declared_output_and_is_silent_when_idle():
+    shutil.copy(STORED_HOOK, "latexmkrc")
+    write("my runs/1.csv", SCORES)
+    outputs = [{"kind": "compass", "file": "figs/ring.tex"}, {"kind": "table", "file": "tables/main.tex"}]
+    outputs.append({"kind": "numbers", "file": "numbers.tex"})
+    describe({**WITH_RESULTS, "id": "ours"}, name="compass.json", outputs=outputs)
+    body = r"\input{ring}\par\input{tables/main}\par We reach \clevavalue{ours}{}{average_performance}."
+    write("paper.tex", document(body, r"\usepackage{booktabs}\makeatletter\def\input@path{{figs/}}\input{numbers}"))
+    latexmk()
+    assert text_of("paper.pdf").count("75.0") == 2
+    idle = latexmk()
+    assert not any(word in idle for word in ("Run number", "note:", "warning:", "Wrote", "up to date"))
+    write("my runs/1.csv", "60,\n70,90\n")
+    latexmk()
+    assert (text_of("paper.pdf").count("80.0"), Path("compass.tex").exists()) == (2, False)
+
+    shutil.rmtree("my runs")  # As in a co-author's clone.
+    assert "No result file is here" in latexmk()
+    assert "We reach 80.0" in text_of("paper.pdf")
+
+
+def test_texinputs_and_standalone_figures_stay_current():
+    write("latexmkrc", "ensure_path('TEXINPUTS', './figs//');\n" + read(STORED_HOOK))
+    write("paper.tex", document(r"\input{x}\par\includestandalone{parts/y}", r"\usepackage{standalone}"))
+    for label in ("First", "Second"):
+        describe(f"{label}X", name="figs/deep/x.json")
+        describe(f"{label}Y", name="parts/y.json")
+        latexmk()
+        assert all(f"{label}{name}" in text_of("paper.pdf") for name in "XY")
+
+
+def test_what_the_hook_cannot_make_is_left_alone_and_named():
+    shutil.copy(STORED_HOOK, "latexmkrc")
+    describe({"label": "Ours", "results": {"scores": [[60], [70, 80]]}}, name="compass.json")
+    shutil.copy("compass.json", "results.json")
+    Path("figs").mkdir()
+    cli("render", "compass.json", "-o", "figs/compass.tex")
+    cli("metrics", "results.json", "-o", "results.tex", "--plot", "hidden.tex")
+    before = snapshot()
+    body = r"\input{figs/compass}\par\input{results}\par\load{hidden}"
+    write("paper.tex", document(body, r"\usepackage{booktabs}\newcommand{\load}[1]{\input{#1}}"))
+    said = latexmk("-outdir=out")
+    assert all(f"warning: {name}: " in said for name in ("figs/compass.tex", "results.tex"))
+    assert "render compass.json -o figs/compass.tex" in said
+    assert "warning: hidden.tex: " in latexmk("-outdir=out")  # TeX's own record shows it.
+    assert (before.items() <= snapshot().items(), Path("compass.tex").exists()) == (True, False)
+
+
 def hide_the_tool(monkeypatch):
     folders = [
         folder for folder in os.environ["PATH"].split(os.pathsep) if not shutil.which("cleva-compass", path=folder)
@@ -209,9 +265,17 @@ def test_continuous_preview_follows_descriptions_and_results():
     assert b"Traceback" not in process.communicate(timeout=30)[1]  # The pipe closes only once the watcher has gone too.
 
 
-def test_the_pre_commit_hook_fails_on_a_stale_figure(paper):
+def test_the_pre_commit_hook_guards_every_output_and_still_takes_the_args_of_render(paper):
     (hook,) = yaml.safe_load(read(ROOT / ".pre-commit-hooks.yaml"))
-    command = [*shlex.split(hook["entry"]), *hook["args"]]
-    assert run(*command).returncode == 0
-    describe("Newer", name="compass.json")
-    assert run(*command).returncode == 1
+
+    def status(*args):
+        return run(*shlex.split(hook["entry"]), *(args or hook["args"])).returncode
+
+    describe("Ours", name="compass.json", outputs=[{"kind": "compass", "file": f} for f in ("compass.tex", "b.svg")])
+    assert status() == 1
+    cli("build")
+    assert status() == 0
+    describe("Undeclared", name="compass.json")
+    assert status() == 1
+    cli("render", "compass.json", "--venue", "icml")
+    assert (status("compass.json", "--venue", "icml"), status("compass.json", "--venue", "aaai")) == (0, 1)

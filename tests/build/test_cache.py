@@ -1,0 +1,374 @@
+"""The cache saves time, and never changes a result."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from compass._base.errors import CompassError
+from compass._base.notices import CompassNotice, collect
+from compass._build.build_job import BuildJob
+from compass._build.cache import fingerprints, store
+from compass._build.cache.plain_data import from_plain, to_plain
+from compass._build.jobs import MetricsJob, RenderJob
+from compass._build.running import run_quietly
+from compass._results.formats import registry
+from tests.helpers import COMMAND, ROOT, cli, describe, read, samples, write
+
+COMPASS = {"kind": "compass", "file": "compass.tex"}
+VALUES = MetricsJob(("compass.json",), "json", Path("values.json"), per_task=True)
+HEAVY = ("jinja2", "jsonschema", "numpy")
+
+
+def cache():
+    return Path(os.environ["CLEVA_COMPASS_CACHE"])
+
+
+def scores(first=60):
+    return f"{first},,\n50,80,\n40,70,90\n"
+
+
+def paper(*more, **top):
+    for seed in (1, 2, 3):
+        write(f"runs/seed{seed}.csv", scores(60 + seed))
+    entry = {"label": "Ours", "results": {"scores": "runs/seed*.csv"}}
+    describe(entry, *more, name="compass.json", **{"outputs": [COMPASS], **top})
+
+
+def forgetting():
+    """That of `scores(first)` is ((first − 40) + (80 − 70)) / 2."""
+    run_quietly(VALUES)
+    return json.loads(read("values.json"))["entries"][0]["metrics"]["forgetting"]["value"]
+
+
+def in_disguise(path, text):
+    """Changes a file in place, and keeps its date."""
+    before = os.stat(path)  # noqa: PTH116
+    write(path, text)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def let_the_clock_tick():
+    time.sleep(0.03)
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The names of the result files that were parsed."""
+    names, real = [], registry.read
+    monkeypatch.setattr(registry, "read", lambda file, reading: names.append(file.path.name) or real(file, reading))
+    return names
+
+
+class Edits:
+    """Each method makes one random change to the paper in the working folder. Every file keeps its size if it can."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        paper()
+        write("own.j2", '{% extends "part.j2" %}')
+        for edit in (self.description, self.definition, self.bibliography, self.template, self.synced_method):
+            edit()
+
+    def put(self, path, content):
+        text = content if isinstance(content, str) else json.dumps(content)
+        (in_disguise if Path(path).exists() and self.random.random() < 0.7 else write)(path, text)
+
+    def number(self):
+        return self.random.randrange(10, 100)
+
+    def some_run(self):
+        return Path(f"runs/seed{self.random.randint(1, 5)}.csv")
+
+    def result(self):
+        self.put(self.some_run(), scores(self.number()))
+
+    def aborted_result(self):
+        self.put(self.some_run(), self.random.choice(["", "60,,\n50,80,\n"]))
+
+    def removed_result(self):
+        self.some_run().unlink(missing_ok=True)
+
+    def renamed_result(self):
+        if (path := self.some_run()).exists():
+            path.replace(self.some_run())
+
+    def description(self):
+        files = {"file": self.random.choice(["runs/seed*.csv", "runs/seed[1-3].csv", "runs/seed{run}.csv"])}
+        files |= self.random.choice([{}, {"tasks": ["1", "2"]}, {"rows": "time"}])
+        ours = {"label": f"Ours {self.number()}", "cite": "ours", "results": {"scores": files}}
+        outputs = [COMPASS, {"kind": "compass", "file": "figs/compass.svg", "bib": "own.bib"}]
+        self.put("compass.json", {"definition": "mine.json", "entries": [ours], "outputs": outputs})
+
+    def definition(self):
+        self.put("mine.json", {"name": "mine", "extends": "parent.json"})
+        axis = {"key": "extra", "label": f"Extra {self.number()}"}
+        self.put("parent.json", {"name": "parent", "extends": "cleva-2022", "axes": [axis]})
+
+    def bibliography(self):
+        self.put("own.bib", f"@misc{{ours, author = {{Jo Roe}}, year = {{20{self.number()}}}}}")
+
+    def template(self):
+        self.put("part.j2", f"% {self.number()}\n")
+
+    def synced_method(self):
+        method = {"label": f"Theirs {self.number()}", "source": "here", "inner_level": {}, "outer_level": {}}
+        self.put(Path(os.environ["CLEVA_COMPASS_HOME"], "methods.json"), {"version": 1, "methods": {"theirs": method}})
+
+    def output(self):
+        path = Path(self.random.choice(OUTPUTS))
+        if path.exists() and self.random.random() < 0.5:
+            data = read(path)
+            in_disguise(path, data[:-2] + "?\n")
+        else:
+            path.unlink(missing_ok=True)
+
+    def damaged_cache(self):
+        for path in sorted(cache().iterdir()):
+            data = path.read_bytes()
+            path.write_bytes(self.random.choice([data, data, data[: len(data) // 2], data.replace(b"A", b"B")]))
+
+    def nothing(self):
+        let_the_clock_tick()
+
+
+OUTPUTS = ["compass.tex", "figs/compass.svg", "values.json", "own.tex"]
+EDITS = [name for name in vars(Edits) if name not in ("put", "number", "some_run") and not name.startswith("_")]
+
+
+@contextmanager
+def in_a_copy(folder):
+    here = Path.cwd()
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(here, folder)
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(here)
+
+
+def outcome(use_cache):
+    """Every output's bytes, and every warning and error."""
+    own = RenderJob(("compass.json", "theirs"), (Path("own.tex"),), template=Path("own.j2"))
+    errors = []
+    with collect() as messages:
+        for job in (BuildJob(Path("compass.json")), VALUES, own):
+            try:
+                run_quietly(job, use_cache=use_cache)
+            except CompassError as raised:
+                errors.append(str(raised))
+    files = {name: Path(name).read_bytes() for name in OUTPUTS if Path(name).exists()}
+    return files, [str(one) for one in messages if not isinstance(one, CompassNotice)], errors
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_after_any_edit_the_cached_build_gives_what_an_uncached_one_does(seed, tmp_path_factory):
+    edits, copy, seen = Edits(seed), tmp_path_factory.mktemp("copy"), []
+    names = ["nothing", *edits.random.sample([*EDITS, *EDITS, *["result"] * 6], 2 * len(EDITS) + 6)]
+    for step, name in enumerate(names):
+        getattr(edits, name)()
+        with in_a_copy(copy):
+            expected = outcome(use_cache=False)
+        assert outcome(use_cache=True) == expected, names[: step + 1]
+        seen.append(expected)
+    # The edits had an effect, and most builds succeeded.
+    assert all(len({files.get(name) for files, _, _ in seen}) > 2 for name in OUTPUTS)
+    assert sum(not errors for _, _, errors in seen) > len(seen) / 2
+
+
+def test_only_the_changed_result_file_is_read_again(parsed, monkeypatch):
+    paper()
+    write("runs/seed4.csv", "")
+    let_the_clock_tick()
+    with collect() as first:
+        assert forgetting() == pytest.approx(16)
+    parsed.clear()
+    opened, real = set(), Path.open
+    in_disguise("runs/seed2.csv", scores(92))
+    monkeypatch.setattr(Path, "open", lambda path, *a, **k: opened.add(path.name) or real(path, *a, **k))
+    with collect() as second:
+        assert forgetting() == pytest.approx(21)
+    assert parsed == ["seed2.csv"]
+    if os.name == "posix":
+        assert {name for name in opened if name.endswith(".csv")} == {"seed2.csv"}
+    assert "seed4.csv" in str(first[0])
+    assert list(map(str, second)) == list(map(str, first))
+
+
+def test_a_file_system_without_a_true_ctime_is_compared_by_content(monkeypatch):
+    paper()
+    monkeypatch.setattr(fingerprints, "_stamp", lambda status: f"{status.st_size} {status.st_mtime_ns}")
+    monkeypatch.setattr(fingerprints.Digests, "_clock", None)
+    let_the_clock_tick()
+    assert forgetting() == pytest.approx(16)
+    in_disguise("runs/seed2.csv", scores(92))
+    assert forgetting() == pytest.approx(21)
+
+
+def test_a_file_that_changes_during_the_build_is_not_remembered(monkeypatch):
+    paper()
+    real = registry.read
+
+    def while_training(file, reading):
+        if file.path.name == "seed2.csv":
+            write(file.path, scores(92))
+        return real(type(file)(file.path), reading)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(registry, "read", while_training)
+        assert forgetting() == pytest.approx(21)
+    write("runs/seed2.csv", scores(62))
+    assert forgetting() == pytest.approx(16)
+
+
+def test_an_output_that_another_build_overwrote_is_not_taken_for_ours(monkeypatch):
+    paper()
+    real = MetricsJob.run
+
+    def overtaken(job):
+        done = real(job)
+        write("values.json", {"entries": []})
+        return done
+
+    with monkeypatch.context() as patch:
+        patch.setattr(MetricsJob, "run", overtaken)
+        run_quietly(VALUES)
+    assert forgetting() == pytest.approx(16)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_picture_that_needs_the_installed_fonts_is_made_each_time():
+    job = BuildJob(Path("compass.json"))
+    for label, is_cached in (("Ours", True), ("学习", False)):
+        describe(label, name="compass.json", outputs=[{"kind": "compass", "file": "compass.pdf"}])
+        run_quietly(job)
+        assert (not run_quietly(job).made) == is_cached
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "text",
+    [*samples.WITH_BASELINE.values(), samples.mammoth(samples.LOWER), samples.pycil(10, 10, [[90] * 10, [70] * 20])],
+    ids=[*samples.WITH_BASELINE, "mammoth", "pycil"],
+)
+def test_each_format_comes_back_from_the_cache_whole(text, parsed):
+    write("log.txt", text)
+    job = MetricsJob(("log.txt",), "json", per_task=True)
+    expected = job.run().printed
+    run_quietly(MetricsJob(("log.txt",), "text"))
+    parsed.clear()
+    assert (run_quietly(job).printed, parsed) == (expected, [])
+
+
+def test_plain_data_keeps_types_and_names_no_foreign_class():
+    value = {1: (np.float32(0.1), [float("inf"), None, "\udc80"]), "a": np.arange(6.0).reshape(2, 3).T}
+    back = from_plain(json.loads(json.dumps(to_plain(value))))
+    assert repr(back) == repr(value)
+    assert back["a"].flags.f_contiguous
+
+    @dataclass
+    class Foreign:
+        pass
+
+    for refused in (Foreign(), np.array([None]), print):
+        with pytest.raises(TypeError):
+            to_plain(refused)
+    for tag in ("pathlib:Path", "compass._build.cache.store:Path"):
+        with pytest.raises(TypeError):
+            from_plain([tag, {}])
+
+
+def test_the_cache_is_bounded_and_leaves_other_files_alone(monkeypatch):
+    monkeypatch.setattr(store, "TOTAL_BYTES", 50_000)
+    monkeypatch.setattr(store, "ENTRY_BYTES", 20_000)
+    entries, mine = store.Store(cache()), write(cache() / "mine.txt", "x" * 60_000)
+    for number in range(9):
+        entries.put(number, "x" * 9000)
+    for path in cache().iterdir():
+        os.utime(path, (1, 1))
+    entries.get(3)
+    entries.put("large", "x" * 20_000)
+    entries.prune()
+    assert (mine.exists(), entries.get("large"), bool(entries.get(3))) == (True, None, True)
+    assert len(list(cache().glob("*.entry"))) == 5
+
+
+@pytest.mark.parametrize("fault", ["a file in its place", "no room"])
+def test_a_cache_that_cannot_be_written_costs_only_time(fault, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    paper()
+    if fault == "no room":
+        monkeypatch.setattr(Path, "write_bytes", full)
+    else:
+        monkeypatch.setenv("CLEVA_COMPASS_CACHE", str(write(cache() / "file", "")))
+    assert forgetting() == pytest.approx(16)
+    in_disguise("runs/seed2.csv", scores(92))
+    assert forgetting() == pytest.approx(21)
+    assert fault != "no room" or not list(cache().iterdir())
+
+
+def test_no_cache_leaves_the_cache_empty():
+    paper()
+    cli("build", "--no-cache")
+    assert not list(cache().iterdir())
+    assert Path("compass.tex").exists()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_builds_at_once_agree_and_leave_only_json_in_the_cache():
+    paper()
+    processes = [subprocess.Popen([*COMMAND, "build"], stderr=subprocess.PIPE) for _ in range(3)]
+    assert [(b"error" in process.communicate()[1], process.returncode) for process in processes] == [(False, 0)] * 3
+    BuildJob(Path("compass.json"), check=True).run()
+    assert {path.name for path in Path().iterdir()} == {"runs", "compass.json", "compass.tex"}
+    entries = [json.loads(path.read_bytes().partition(b"\n")[2]) for path in cache().iterdir()]
+    assert len(entries) >= 4  # The job, and each result file.
+
+
+STATED = ("metrics compass.json -o t.tex", "render compass.json vcl -o both.tex", "compare vcl a-gem -o c.tex")
+
+
+@pytest.mark.parametrize("arguments", [("build",), ("latexmk", *STATED)])
+def test_with_nothing_changed_only_warnings_are_printed_and_nothing_heavy_is_imported(arguments):
+    paper()
+    write("runs/seed4.csv", "")
+    first = cli(*arguments).stderr.splitlines()
+    assert "Wrote compass.tex" in first
+    again = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True
+    )
+    lines = again.stderr.splitlines()
+    modules = {line.split("|")[-1].strip() for line in lines if line.startswith("import time")}
+    assert "compass._build.cache.store" in modules
+    assert not modules & set(HEAVY)
+    said = [line for line in lines if not line.startswith("import time")]
+    assert said == [line for line in first if line.startswith("warning")] != []
+
+
+def test_other_code_under_the_same_version_number_is_noticed(tmp_path_factory):
+    tool = tmp_path_factory.mktemp("tool")
+    for name in ("compass", "templates"):
+        shutil.copytree(ROOT / name, tool / name, ignore=shutil.ignore_patterns("__pycache__"))
+    describe("Ours", name="compass.json", outputs=[COMPASS])
+    environment = {**os.environ, "PYTHONPATH": str(tool)}
+    cli("build", env=environment)
+    for file, old, new in (
+        ("compass/_render/tikz.py", "Change the description", "Modify the description"),
+        ("templates/compass.tex.j2", "\\begingroup", "\\begingroup\\relax"),
+    ):
+        in_disguise(tool / file, read(tool / file).replace(old, new))
+        assert new not in read("compass.tex")
+        cli("build", env=environment)
+        assert new in read("compass.tex")
