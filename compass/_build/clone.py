@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,8 +53,9 @@ def without_results(job: Job, needed: Container[str]) -> KeepJob | None:
     bare = [name for name in job.inputs if isinstance(job, MetricsJob) and _names_results(name)]
     described = tuple(name for name in job.inputs if name not in bare)
     named = [*bare, *(one for name in described for results in results_of(Path(name)) for one in patterns(results))]
-    files = (file for name in described for file in result_files(Path(name)))
-    if not named or any(map(stamp, files)) or any(stamp(one.path) for name in bare for one in matches(name, Path())):
+    files = [file for name in described for file in result_files(Path(name))]
+    files += (match.path for name in bare for match in matches(name, Path()))
+    if not named or any(map(os.path.isfile, files)):
         return None
     present = list(filter(stamp, job.outputs))
     if not present or any(identity(path) in needed for path in job.outputs if path not in present):
