@@ -9,10 +9,10 @@ from pathlib import Path
 
 from compass._base.errors import Place, Problems, listing, show
 from compass._base.notices import warn
-from compass._build.dependencies import identity, peek, result_files, results_of, stamp
+from compass._build.dependencies import identity, peek, result_patterns, stamp
 from compass._build.jobs import Done, Job, MetricsJob
-from compass._results.files import is_pattern, matches
-from compass._results.spec import patterns
+from compass._build.observed import matched, observed
+from compass._results.files import is_pattern
 
 
 @dataclass
@@ -52,15 +52,15 @@ def without_results(job: Job, needed: Container[str]) -> KeepJob | None:
     """
     bare = [name for name in job.inputs if isinstance(job, MetricsJob) and _names_results(name)]
     described = tuple(name for name in job.inputs if name not in bare)
-    named = [*bare, *(one for name in described for results in results_of(Path(name)) for one in patterns(results))]
-    files = [file for name in described for file in result_files(Path(name))]
-    files += (match.path for name in bare for match in matches(name, Path()))
+    named = [(name, Path()) for name in bare]
+    named += ((pattern, Path(name).parent) for name in described for pattern in result_patterns(Path(name)))
+    files = (observed(file) for pattern, folder in named for file in matched(pattern, folder))
     if not named or any(map(os.path.isfile, files)):
         return None
     present = list(filter(stamp, job.outputs))
     if not present or any(identity(path) in needed for path in job.outputs if path not in present):
         return None
-    return KeepJob(job, described, tuple(dict.fromkeys(named)), present, job.definition, job.raw_tex)
+    return KeepJob(job, described, tuple(dict(named)), present, job.definition, job.raw_tex)
 
 
 def _names_results(name: str) -> bool:

@@ -12,8 +12,9 @@ from typing import Any
 
 from compass._base import limits
 from compass._base.writing import start_of
+from compass._build.observed import matched, observed
 from compass._model.definition import normal
-from compass._results.files import matches, sources
+from compass._results.spec import patterns
 
 Stamp = tuple[int, int, int, int] | None
 
@@ -21,7 +22,7 @@ Stamp = tuple[int, int, int, int] | None
 def stamp(path: Path) -> Stamp:
     """Changes whenever the file is written, replaced or removed."""
     try:
-        status = path.stat()
+        status = observed(path).stat()
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
@@ -35,22 +36,18 @@ def identity(path: Path) -> str:
 def dependencies(inputs: Iterable[str], definition: str | None = None) -> list[Path]:
     """The inputs, and the result files, definitions and .bib files that they name, whether or not those exist."""
     found = list(_definitions(Path(definition))) if definition else []
-    for path in (match.path for name in inputs for match in matches(name, Path())):
+    for path in (path for name in inputs for path in matched(name, Path())):
         data = peek(path)
-        found += [path, *result_files(path)]
+        found += [path, *(file for pattern in result_patterns(path) for file in matched(pattern, path.parent))]
         if isinstance(name := data.get("definition"), str):
             found += _definitions(path.parent / name)
         found += _named(path, "bib", [data.get("figure"), *_list(data.get("outputs"))])
     return list(dict.fromkeys(found))
 
 
-def results_of(description: Path) -> list[Any]:
-    """Each entry's `results`, unchecked."""
-    return [_keys(entry).get("results") for entry in _list(peek(description).get("entries"))]
-
-
-def result_files(description: Path) -> list[Path]:
-    return [file for results in results_of(description) for file in sources(results, description.parent)]
+def result_patterns(description: Path) -> list[str]:
+    """The paths and patterns in all its `scores`, as they are written."""
+    return [one for entry in _list(peek(description).get("entries")) for one in patterns(_keys(entry).get("results"))]
 
 
 def declared_files(description: Path) -> list[Path]:
@@ -60,7 +57,7 @@ def declared_files(description: Path) -> list[Path]:
 
 def peek(path: Path) -> dict[str, Any]:
     """A JSON file's top level, unchecked; empty if it has none."""
-    return _top_level(start_of(path, limits.DESCRIPTION_BYTES))
+    return _top_level(start_of(observed(path), limits.DESCRIPTION_BYTES))
 
 
 @lru_cache(maxsize=16)

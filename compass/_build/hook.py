@@ -10,7 +10,7 @@ from compass._base.errors import Place, Problems, listing
 from compass._base.notices import warn
 from compass._build.build_job import BuildJob
 from compass._build.clone import without_results
-from compass._build.dependencies import identity
+from compass._build.dependencies import identity, stamp
 from compass._build.jobs import Done, Job, RenderJob
 from compass._build.manuscript import DEFAULT_DESCRIPTION, Manuscript, is_figure, survey
 from compass._build.running import run_quietly
@@ -71,8 +71,8 @@ def _warn_of_second_writer(job: Job, path: Path, first: Job) -> None:
 
 def _warn_of_unkept(path: Path) -> None:
     namesake = path.with_suffix(".json")
-    description = (namesake if namesake.exists() else DEFAULT_DESCRIPTION).as_posix()
-    if is_figure(path) or (path.suffix != ".tex" and namesake.exists()):
+    description = (namesake if stamp(namesake) else DEFAULT_DESCRIPTION).as_posix()
+    if is_figure(path) or (path.suffix != ".tex" and stamp(namesake)):
         example = f" For the compass, that is: {shlex.join(['render', description, '-o', path.as_posix()])}"
     else:
         example = ""

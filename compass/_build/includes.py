@@ -15,6 +15,7 @@ from compass._base import limits
 from compass._base.reading import decode
 from compass._base.writing import is_generated, start_of
 from compass._build.dependencies import Stamp, stamp
+from compass._build.observed import globbed, observed
 
 _NAME = r"\{((?:[^{}]|\{\})+)\}"
 _OPTIONS = r"\*?\s*(?:\[[^\[\]]*\]\s*)*"
@@ -64,7 +65,7 @@ class _Settings:
 
 def find_included(mains: Iterable[Path] = ()) -> list[Included]:
     """What these files and the working folder's .tex files include, directly or through other files."""
-    roots = list(dict.fromkeys((*sorted(Path().glob("*.tex")), *mains)))
+    roots = list(dict.fromkeys((*globbed("*.tex", Path()), *mains)))
     settings, folders = _Settings(), _TexInputs()
     for _ in range(_PASSES):  # A file may be searched for before the one that sets the search path is read.
         found, learned = _walk(roots, settings, folders)
@@ -133,8 +134,7 @@ def _matching(name: str, suffixes: Iterable[str], root: Path) -> list[Included]:
     if not "".join(parts).strip("./") or "\0" in name:
         return []
     pattern = "*".join(map(glob.escape, parts))
-    names = (match for suffix in suffixes for match in glob.glob(pattern + suffix, root_dir=root))  # noqa: PTH207
-    return [Included(root / match, "possible") for match in sorted(names)]
+    return [Included(path, "possible") for suffix in suffixes for path in globbed(pattern + suffix, root)]
 
 
 def _folder_of(tex: Path, name: str) -> Path:
@@ -160,15 +160,15 @@ class _TexInputs:
             for base in dict.fromkeys((root, Path())):
                 folder = _near(base / os.path.expanduser(os.path.expandvars(entry)))  # noqa: PTH111 (Path's raises)
                 yield folder
-                for parent, names, _ in os.walk(folder) if entry.endswith("//") else ():
-                    names[:] = sorted(name for name in names if not name.startswith("."))
-                    yield Path(parent)
+                if entry.endswith("//"):
+                    yield from globbed("**/", folder)
 
 
 def _recorded(roots: list[Path]) -> Iterator[Included]:
     """What TeX read in its last run, which shows the files whose names come from macros. latexmk asks for this list."""
-    for record in (path for folder in {root.parent for root in roots} | {Path()} for path in _records(folder)):
-        text = os.fsdecode(start_of(record, limits.DESCRIPTION_BYTES))
+    folders = dict.fromkeys([Path(), *(root.parent for root in roots)])
+    for record in (path for folder in folders for path in _records(folder)):
+        text = os.fsdecode(start_of(observed(record), limits.DESCRIPTION_BYTES))
         folder = re.match(r"PWD (.*?)\r?$", text, re.MULTILINE)
         # A record that was copied with the manuscript speaks of the old place.
         if folder and not _near(Path(folder[1])).is_absolute():
@@ -179,7 +179,7 @@ def _recorded(roots: list[Path]) -> Iterator[Included]:
 
 def _records(folder: Path) -> list[Path]:
     """Beside the main file, or in an output folder."""
-    return sorted([*folder.glob("*.fls"), *folder.glob("*/*.fls")])
+    return [*globbed("*.fls", folder), *globbed("*/*.fls", folder)]
 
 
 def _near(path: Path) -> Path:
@@ -188,11 +188,11 @@ def _near(path: Path) -> Path:
 
 def head(path: Path, size: int) -> str:
     """TeX decides what a manuscript's bytes mean, so none is refused here."""
-    return decode(start_of(path, size), str(path), "replace")
+    return decode(start_of(observed(path), size), str(path), "replace")
 
 
 def is_document(tex: Path) -> bool:
-    return bool(re.search(rb"^\\documentclass", start_of(tex, limits.DESCRIPTION_BYTES), re.MULTILINE))
+    return bool(re.search(r"^\\documentclass", head(tex, limits.DESCRIPTION_BYTES), re.MULTILINE))
 
 
 @lru_cache(maxsize=1024)  # Under `latexmk -pvc` this is asked several times a second.

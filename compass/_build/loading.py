@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -11,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 from compass._base.errors import KeyPath, Locator, Place, Problem, Problems
 from compass._build.backing import with_backing
-from compass._build.result_reader import result_reader
 from compass._description.definition import read_definition
 from compass._model.definition import Definition
 from compass._model.label import Label
@@ -26,15 +27,27 @@ if TYPE_CHECKING:
 
 Evaluator = Callable[..., Results]
 """Takes the arguments of `evaluate`."""
+_stand_in: ContextVar[Evaluator | None] = ContextVar("stand_in", default=None)
+
+
+@contextmanager
+def evaluating_with(evaluator: Evaluator) -> Iterator[None]:
+    """Lets the cache stand in for `evaluate`, whatever job is running."""
+    token = _stand_in.set(evaluator)
+    try:
+        yield
+    finally:
+        _stand_in.reset(token)
 
 
 def evaluate(
     results: Mapping[str, Any], folder: Path, locate: Locator, wanted: Collection[str] | None = None
 ) -> Results:
+    if stand_in := _stand_in.get():
+        return stand_in(results, folder, locate, wanted)
     from compass._results import evaluate  # Loads NumPy, which a description without results does not need.
-    from compass._results.formats import registry
 
-    return evaluate.evaluate(results, folder, locate, wanted, result_reader.get() or registry.read)
+    return evaluate.evaluate(results, folder, locate, wanted)
 
 
 def read_inputs(

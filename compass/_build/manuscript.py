@@ -14,6 +14,7 @@ from compass._base.signature import is_signed
 from compass._base.writing import PDF_KEYWORD, is_generated, is_report, start_of
 from compass._build.dependencies import Stamp, declared_files, identity, peek, stamp
 from compass._build.includes import Included, find_included, head, is_document
+from compass._build.observed import globbed, observed
 from compass._description.filled.record import RECORD
 
 HOOK = "# >>> cleva-compass"
@@ -94,7 +95,7 @@ class _Candidates:
 
     def _of(self, folder: Path) -> list[Path]:
         if folder not in self._in_folder:
-            files = sorted(folder.glob("*.json")) if os.path.isdir(folder) else []  # noqa: PTH112 (Path's may raise)
+            files = globbed("*.json", folder)
             self._in_folder[folder] = [path for path in files if _may_declare(path, stamp(path))]
         return self._in_folder[folder]
 
@@ -130,12 +131,12 @@ def is_figure(path: Path) -> bool:
     if path.suffix == ".pdf":
         sign = PDF_KEYWORD.format("figure").encode()
         return _is_ours(path, stamp(path)) and sign in start_of(path, limits.DESCRIPTION_BYTES)
-    return is_generated(path) and RECORD.encode() in start_of(path, 2000)
+    return is_generated(observed(path)) and RECORD.encode() in start_of(path, 2000)
 
 
 def rc_file(folder: Path) -> Path:
     """latexmk reads only the first of these that exists."""
-    return next((path for path in (folder / ".latexmkrc", folder / "latexmkrc") if path.exists()), folder / "latexmkrc")
+    return next((path for path in (folder / ".latexmkrc", folder / "latexmkrc") if stamp(path)), folder / "latexmkrc")
 
 
 def rendered_by_hook(figure: Path) -> tuple[Path, Path, bool] | None:

@@ -1,16 +1,35 @@
 """The command line: one module a command."""
 
 import gc
+import os
 import sys
 
 
 def main() -> None:
     gc.set_threshold(50_000)  # Most of a run is imports, which leave nothing to collect.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Else NumPy starts a thread for each core, which nothing uses.
     try:
-        from compass._cli.app import run  # Here, so that Ctrl-C during the imports is caught too.
+        if sys.argv[1:2] == ["latexmk"] and _hook_is_idle():
+            status = 0
+        else:
+            from compass._cli.app import run  # Here, so that Ctrl-C during the imports is caught too.
 
-        status = run()
+            status = run()
         gc.freeze()  # Spares the last collection.
         sys.exit(status)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _hook_is_idle() -> bool:
+    """If so, its warnings are printed. Importing click alone would take longer than this."""
+    from compass._api.idle_hook import idle_warnings
+
+    try:
+        warnings = idle_warnings(sys.argv[1:])
+    except OSError:  # The command will run into it too, and report it.
+        return False
+    word = "\x1b[33m\x1b[1mwarning: \x1b[0m" if os.name == "posix" and os.isatty(2) else "warning: "
+    for text in warnings or ():
+        print(word + text, file=sys.stderr)
+    return warnings is not None

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import shlex
+import sys
 import threading
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,6 +39,7 @@ def command(
       cleva-compass latexmk "metrics compass.json -o table.tex"
     """
     from compass._api.building import hook
+    from compass._api.idle_hook import remembering_if_idle
 
     def job(line: str) -> Job:
         name, *words = _words(line)
@@ -45,12 +48,13 @@ def command(
         return stated
 
     use_cache = not no_cache and not any("--no-cache" in _words(line) for line in commands)
-    manuscript = hook([job(line) for line in commands], mains, use_cache=use_cache)
     if not follow:
-        manuscript.run(say_done)
+        with remembering_if_idle(sys.argv[1:]) if use_cache else nullcontext():
+            hook([job(line) for line in commands], mains, use_cache=use_cache).run(say_done)
         return
     from compass._cli.watch import keep_building
 
+    manuscript = hook([job(line) for line in commands], mains, use_cache=use_cache)
     stop = threading.Event()
 
     def wait_for_latexmk() -> None:

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,9 @@ from compass._base.errors import CompassError
 from compass._base.notices import CompassNotice, collect
 from compass._build.build_job import BuildJob
 from compass._build.cache import fingerprints, store
+from compass._build.cache.idle_hook import idle_warnings, remembering_if_idle
 from compass._build.cache.plain_data import from_plain, to_plain
+from compass._build.hook import Hook
 from compass._build.jobs import MetricsJob, RenderJob
 from compass._build.running import run_quietly
 from compass._results.formats import registry
@@ -106,8 +108,13 @@ class Edits:
         files = {"file": self.random.choice(["runs/seed*.csv", "runs/seed[1-3].csv", "runs/seed{run}.csv"])}
         files |= self.random.choice([{}, {"tasks": ["1", "2"]}, {"rows": "time"}])
         ours = {"label": f"Ours {self.number()}", "cite": "ours", "results": {"scores": files}}
+        other = {"label": "Other", "results": {"scores": "runs/seed[2-5].csv", "ideal": self.random.choice([80, 90])}}
         outputs = [COMPASS, {"kind": "compass", "file": "figs/compass.svg", "bib": "own.bib"}]
-        self.put("compass.json", {"definition": "mine.json", "entries": [ours], "outputs": outputs})
+        outputs += ({"kind": kind, "file": f"{kind}.tex"} for kind in ("table", "curves", "numbers"))
+        self.put("compass.json", {"definition": "mine.json", "entries": [ours, other], "outputs": outputs})
+
+    def moved_lines(self):
+        self.put("compass.json", "\n" + read("compass.json"))
 
     def definition(self):
         self.put("mine.json", {"name": "mine", "extends": "parent.json"})
@@ -141,7 +148,7 @@ class Edits:
         let_the_clock_tick()
 
 
-OUTPUTS = ["compass.tex", "figs/compass.svg", "values.json", "own.tex"]
+OUTPUTS = ["compass.tex", "figs/compass.svg", "table.tex", "curves.tex", "numbers.tex", "values.json", "own.tex"]
 EDITS = [name for name in vars(Edits) if name not in ("put", "number", "some_run") and not name.startswith("_")]
 
 
@@ -186,6 +193,58 @@ def test_after_any_edit_the_cached_build_gives_what_an_uncached_one_does(seed, t
     assert sum(not errors for _, _, errors in seen) > len(seen) / 2
 
 
+class ManuscriptEdits(Edits):
+    """Changes that decide what the hook has to do."""
+
+    def paper(self):
+        names = self.random.sample(["a", "figs/a", "figs/b", "b", "section", "table", r"figs/\unknown"], 3)
+        self.put(self.random.choice(["paper.tex", "section.tex"]), "".join(rf"\input{{{name}}}" for name in names))
+
+    def other_description(self):
+        outputs = self.random.choice([{}, {"outputs": [{"kind": "compass", "file": "b.tex"}]}])
+        name = self.random.choice(["a.json", "figs/a.json", "figs/any.json"])
+        self.put(name, {"entries": [{"label": f"Other {self.number()}"}], **outputs})
+
+    def removed_file(self):
+        files = sorted(path for path in Path().rglob("*") if path.stem in ("a", "b", "any", "section"))
+        self.random.choice([*files, Path("none")]).unlink(missing_ok=True)
+
+    def stray_figure(self):
+        write(self.random.choice(["figs/c.tex", "c.tex", "b.tex"]), read("compass.tex"))
+
+    def record_of_tex(self):
+        write("out/paper.fls", f"PWD {Path.cwd()}\nINPUT {self.random.choice(['c.tex', 'paper.tex'])}\n")
+
+    def search_path(self):
+        os.environ["TEXINPUTS"] = self.random.choice(["", "figs:", ".//:"]).replace(":", os.pathsep)
+
+
+def run_hook(use_cache):
+    """The files that it wrote, and its warnings."""
+    written = []
+    with suppress(CompassError):
+        with collect() as messages, remembering_if_idle([]) if use_cache else nullcontext():
+            Hook([], [], use_cache=use_cache).run(lambda done: written.extend(done.paths))
+        return written, [str(one) for one in messages if not isinstance(one, CompassNotice)]
+    return None
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_hook_is_skipped_only_if_it_would_have_nothing_to_do(monkeypatch):
+    monkeypatch.setenv("TEXINPUTS", "")
+    edits, skipped = ManuscriptEdits(3), 0
+    own = [name for name in vars(ManuscriptEdits) if not name.startswith("_")]
+    names = [*own * 7, "result", "removed_result", "renamed_result", "output", "definition", "bibliography"]
+    for name in ["nothing", *edits.random.sample(names, len(names))]:
+        getattr(edits, name)()
+        if (warnings := idle_warnings([])) is not None:
+            assert run_hook(use_cache=False) == ([], warnings), name
+            skipped += 1
+        elif run_hook(use_cache=True):
+            assert run_hook(use_cache=True) == ([], idle_warnings([])), name
+    assert 3 < skipped < len(names) / 2
+
+
 def test_only_the_changed_result_file_is_read_again(parsed, monkeypatch):
     paper()
     write("runs/seed4.csv", "")
@@ -222,7 +281,7 @@ def test_a_file_that_changes_during_the_build_is_not_remembered(monkeypatch):
     def while_training(file, reading):
         if file.path.name == "seed2.csv":
             write(file.path, scores(92))
-        return real(type(file)(file.path), reading)
+        return real(file, reading)
 
     with monkeypatch.context() as patch:
         patch.setattr(registry, "read", while_training)
@@ -346,15 +405,15 @@ def test_with_nothing_changed_only_warnings_are_printed_and_nothing_heavy_is_imp
     write("runs/seed4.csv", "")
     first = cli(*arguments).stderr.splitlines()
     assert "Wrote compass.tex" in first
-    again = subprocess.run(
-        [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True
-    )
-    lines = again.stderr.splitlines()
-    modules = {line.split("|")[-1].strip() for line in lines if line.startswith("import time")}
-    assert "compass._build.cache.store" in modules
-    assert not modules & set(HEAVY)
-    said = [line for line in lines if not line.startswith("import time")]
-    assert said == [line for line in first if line.startswith("warning")] != []
+    # The hook's second call is idle, and from the third on it does not even parse its arguments.
+    for avoided in (HEAVY, (*HEAVY, "click") if arguments[0] == "latexmk" else HEAVY):
+        command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+        lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+        modules = {line.split("|")[-1].strip() for line in lines if line.startswith("import time")}
+        assert "compass._build.cache.store" in modules
+        assert not modules & set(avoided)
+        said = [line for line in lines if not line.startswith("import time")]
+        assert said == [line for line in first if line.startswith("warning")] != []
 
 
 def test_other_code_under_the_same_version_number_is_noticed(tmp_path_factory):

@@ -231,14 +231,18 @@ def test_without_the_tool_the_committed_figure_is_used(paper, monkeypatch):
     assert "Ours" in text_of("paper.pdf")
 
 
+def add_a_run():
+    write("runs/inr/ours/seed4.csv", read("runs/inr/ours/seed3.csv").replace("64.4", "63.4"))
+
+
 def test_the_example_manuscript_follows_an_added_result_file():
     shutil.copytree(EXAMPLES / "manuscript", Path(), dirs_exist_ok=True)
     latexmk()
     assert "Overfull" not in Path("paper.log").read_text(errors="replace")
-    assert all(words in text_of("paper.pdf") for words in ("A-GEM (Chaudhry et al., 2019)", "2 runs"))
-    shutil.copy(EXAMPLES / "results/runs/seed3.csv", "runs")
+    assert all(words in text_of("paper.pdf") for words in ("A-GEM (Chaudhry et al., 2019)", "3 runs"))
+    add_a_run()
     latexmk()
-    assert "3 runs" in text_of("paper.pdf")
+    assert "4 for Ours" in " ".join(text_of("paper.pdf").split())
 
 
 def test_continuous_preview_follows_descriptions_and_results():
@@ -258,8 +262,8 @@ def test_continuous_preview_follows_descriptions_and_results():
         eventually(lambda: "Chaudhry" in text_of("paper.pdf"))
         write("compass.json", read("compass.json").replace("Ours", "Renamed"))
         eventually(lambda: "Renamed" in text_of("paper.pdf"))
-        shutil.copy(EXAMPLES / "results/runs/seed3.csv", "runs")
-        eventually(lambda: "3 runs" in text_of("paper.pdf"))
+        add_a_run()
+        eventually(lambda: "4 for Renamed" in " ".join(text_of("paper.pdf").split()))
     finally:
         process.kill()
     assert b"Traceback" not in process.communicate(timeout=30)[1]  # The pipe closes only once the watcher has gone too.

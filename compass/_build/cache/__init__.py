@@ -1,5 +1,6 @@
 """What earlier builds found out, kept in the user's cache folder. A fault here may cost time, and nothing else.
 
-`store` is the folder, and `fingerprints` says whether a file or the tool has changed. On those, `finished_jobs` skips a
-job whose files are as it left them, and `parsed_files` spares reading a result file again.
+`store` is the folder, and `fingerprints` says whether a file or the tool has changed. Three modules
+build on those, from the coarsest to the finest: `idle_hook` skips a whole call of the hook, `finished_jobs` a job
+whose files are as it left them, and `results` the entries and result files that have not changed.
 """

@@ -17,6 +17,8 @@ from compass._base.resources import resource
 from compass._build.cache.store import Store
 
 ABSENT = "absent"
+State = str | None
+"""Where a name leads, and that file's digest. None if it cannot be compared."""
 _MOST_REMEMBERED = 2 * limits.RUNS
 
 
@@ -62,6 +64,17 @@ class Digests:
         self._remembered: dict[str, list[str]] = store.get(self._key) or {}
         self._learned: dict[str, list[str]] = {}
         self._seen: dict[Path, tuple[str, str | None]] = {}
+        self._folders: dict[str, str] = {}
+
+    def state(self, path: Path, digest: str | None = None) -> State:
+        """A link counts, since two names for one result file are one run. `digest` is the file's, if that is known."""
+        digest = digest or self.of(path)
+        if digest is None or digest == ABSENT:
+            return digest
+        folder, name = os.path.split(path)
+        if folder not in self._folders:
+            self._folders[folder] = os.path.realpath(folder)
+        return f"{digest} {os.path.realpath(path) if path.is_symlink() else (self._folders[folder], name)}"
 
     def of(self, path: Path) -> str | None:
         """The file's digest, or ABSENT. None for what cannot be compared, such as a pipe or an unreadable file."""

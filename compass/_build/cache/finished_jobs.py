@@ -2,40 +2,30 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from compass._base.machine import machine_dependencies
 from compass._base.notices import CompassNotice, collect, repeat, warn
 from compass._base.writing import holds
-from compass._build.cache.fingerprints import Digests, digest_of, tool_fingerprint
-from compass._build.cache.store import Store, cache_folder
+from compass._build.cache.fingerprints import Digests, State, digest_of, tool_fingerprint
+from compass._build.cache.opened import opened_cache
+from compass._build.cache.store import Store
 from compass._build.jobs import Done, Job
-from compass._build.result_reader import reading_with
+from compass._build.observed import not_idle, observed
 from compass._description.catalogue import store as synced_methods
 
-if TYPE_CHECKING:
-    from compass._model.reading import Reading
-    from compass._results.observations import Observations
-    from compass._results.result_file import ResultFile
-
-States = dict[str, list[str | None]]
-"""For each file's name, where it leads and its digest."""
+States = dict[str, State]
 
 
 def run_cached(job: Job) -> Done:
     """As `job.run()`, though a job that is skipped repeats only its warnings, not its notes."""
     if "-" in job.inputs:
+        not_idle()
         return job.run()
-    store = Store(cache_folder())
-    digests = Digests(store)
-    try:
+    with opened_cache() as (store, digests):
         return _run(job, store, digests)
-    finally:
-        digests.save()
-        store.prune()
 
 
 def _run(job: Job, store: Store, digests: Digests) -> Done:
@@ -47,15 +37,20 @@ def _run(job: Job, store: Store, digests: Digests) -> Done:
     if has_same_sources and last["outputs"] == _states(last["outputs"], digests):
         for text in last["warnings"]:
             warn(text)
+        if last["printed"]:
+            not_idle()
         return Done([], [], last["printed"], read=list(map(Path, last["further"])))
 
-    def read(file: ResultFile, reading: Reading) -> Sequence[Observations]:
-        from compass._build.cache.parsed_files import read_cached
+    from compass._build.loading import evaluating_with
 
-        return read_cached(store, digests, file, reading)
+    def evaluate(*arguments: Any) -> Any:
+        from compass._build.cache.results import ResultsCache  # Loads NumPy, which only results need.
 
+        return ResultsCache(store, digests).evaluate(*arguments)
+
+    not_idle()
     try:
-        with collect() as messages, machine_dependencies() as machine, reading_with(read):
+        with collect() as messages, machine_dependencies() as machine, evaluating_with(evaluate):
             done = job.run()
     finally:
         repeat(messages)
@@ -63,8 +58,8 @@ def _run(job: Job, store: Store, digests: Digests) -> Done:
     # Only running shows which files a template includes. Whether one changed meanwhile is known from the next run on.
     further = [name for name in dict.fromkeys(map(str, done.read)) if name not in listed]
     record: dict[str, Any] = {"further": further}
-    after, outputs = _states([*listed, *further], digests), _output_states(done)
-    is_comparable = all(digest for _, digest in (*after.values(), *outputs.values()))
+    after, outputs = _states([*listed, *further], digests), _output_states(done, digests)
+    is_comparable = all((*after.values(), *outputs.values()))
     if is_comparable and not machine and _listed(job) == listed and all(before.get(n) == after[n] for n in after):
         warnings = [str(message) for message in messages if not isinstance(message, CompassNotice)]
         record.update(listed=listed, sources=after, outputs=outputs, warnings=warnings, printed=done.printed)
@@ -78,24 +73,16 @@ def _listed(job: Job) -> list[str]:
 
 
 def _states(names: Iterable[str], digests: Digests) -> States:
-    """A link counts, since two names for one result file are one run."""
-    return {name: [_target(name), digests.of(Path(name))] for name in names}
+    return {name: digests.state(observed(Path(name))) for name in names}
 
 
-def _output_states(done: Done) -> States:
-    """Without a digest where another program has written the file since this job did."""
+def _output_states(done: Done, digests: Digests) -> States:
+    """None where another program has written the file since this job did."""
     states: States = {}
     for path, data in done.made.items():
         try:
             present = path.read_bytes()
         except OSError:
             present = b""
-        states[str(path)] = [_target(str(path)), digest_of(present) if holds(path, present, data) else None]
+        states[str(path)] = digests.state(path, digest_of(present)) if holds(path, present, data) else None
     return states
-
-
-def _target(name: str) -> str | None:
-    try:
-        return os.path.realpath(name)
-    except (OSError, ValueError):
-        return None

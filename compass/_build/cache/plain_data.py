@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import io
 import sys
 from base64 import b64decode, b64encode
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,11 +23,13 @@ def to_plain(value: Any) -> Any:
         return value
     if kind in _COLLECTIONS.values():
         return [kind.__name__, [to_plain(item) for item in (value.items() if kind is dict else value)]]
-    if (kind is np.ndarray or isinstance(value, np.generic)) and not value.dtype.hasobject:
-        stream = io.BytesIO()
+    if (kind is np.ndarray or isinstance(value, np.generic)) and value.dtype.kind in "biuf":
         # The order in memory is kept, since it decides the last digit of a sum.
-        np.save(stream, np.array(value, order="K"), allow_pickle=False)
-        return ["array" if kind is np.ndarray else "scalar", b64encode(stream.getvalue()).decode()]
+        order: Any = "F" if value.ndim == 2 and abs(value.strides[0]) < abs(value.strides[1]) else "C"
+        content = [value.dtype.str, value.shape, order, b64encode(value.tobytes(order)).decode()]
+        return ["array" if kind is np.ndarray else "scalar", content]
+    if isinstance(value, Path):
+        return ["path", str(value)]
     tag = f"{kind.__module__}:{kind.__qualname__}"
     names = [field.name for field in fields(value)] if is_dataclass(_our_class(tag)) else kind._fields
     return [tag, {name: to_plain(getattr(value, name)) for name in names}]
@@ -39,10 +41,13 @@ def from_plain(data: Any) -> Any:
         return data
     tag, content = data
     if tag in _COLLECTIONS:
-        return _COLLECTIONS[tag](map(from_plain, content))
+        return _COLLECTIONS[tag]([from_plain(item) if type(item) is list else item for item in content])
     if tag in ("array", "scalar"):
-        array = np.load(io.BytesIO(b64decode(content)), allow_pickle=False)
+        dtype, shape, order, text = content
+        array = np.frombuffer(bytearray(b64decode(text)), dtype).reshape(shape, order=order)
         return array if tag == "array" else array[()]
+    if tag == "path":
+        return Path(content)
     return _our_class(tag)(**{name: from_plain(item) for name, item in content.items()})
 
 
