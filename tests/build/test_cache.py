@@ -76,7 +76,8 @@ class Edits:
 
     def __init__(self, seed):
         self.random = random.Random(seed)
-        paper()
+        for seed in range(1, 6):
+            write(f"runs/seed{seed}.csv", scores(60 + seed))
         write("own.j2", '{% extends "part.j2" %}')
         for edit in (self.description, self.definition, self.bibliography, self.template, self.synced_method):
             edit()
@@ -190,7 +191,7 @@ def test_after_any_edit_the_cached_build_gives_what_an_uncached_one_does(seed, t
         seen.append(expected)
     # The edits had an effect, and most builds succeeded.
     assert all(len({files.get(name) for files, _, _ in seen}) > 2 for name in OUTPUTS)
-    assert sum(not errors for _, _, errors in seen) > len(seen) / 2
+    assert sum(not errors for _, _, errors in seen) > len(seen) / 2, {e for *_, es in seen for e in es}
 
 
 class ManuscriptEdits(Edits):
