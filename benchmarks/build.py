@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shlex
 import shutil
 import subprocess
 import sys
@@ -23,7 +24,7 @@ PAPER = r"""\documentclass{article}
 LATEXMK = ["latexmk", "-pdf", "-interaction=nonstopmode", "paper"]
 
 
-def log(generator):
+def avalanche_log(generator):
     """As Avalanche's TextLogger writes it: most lines are about training."""
     epoch = "Epoch 0 ended.\n\tLoss_Epoch/train_phase/train_stream/Task000 = 0.5123\n"
     parts = []
@@ -41,7 +42,20 @@ def log(generator):
     return "".join(parts)
 
 
-def write_paper(folder):
+def pycil_log(generator):
+    """As PyCIL writes it: a line for each epoch, and the scores after each task."""
+    epoch = "Task 0, Epoch 1/200 => Loss 0.512, Train_accy 81.20, Test_accy 74.30"
+    prefix = "2024-01-01 10:00:00,000 [trainer.py] => "
+    lines = ["config: a.json", "init_cls: 10", "increment: 10", f"seed: {generator.randrange(10**6)}"]
+    for step in range(TASKS):
+        groups = {f"{10 * k:02}-{10 * k + 9:02}": round(generator.uniform(40, 90), 1) for k in range(step + 1)}
+        lines += ["All params: 100", f"Learning on {10 * step}-{10 * step + 10}"]
+        lines += [epoch] * (LOG_BYTES // TASKS // len(prefix + epoch))
+        lines.append(f"CNN: { {'total': round(sum(groups.values()) / len(groups), 2), **groups} }")
+    return "".join(f"{prefix}{line}\n" for line in lines)
+
+
+def write_paper(folder, log):
     generator = random.Random(0)
     for method in range(METHODS):
         for benchmark in range(BENCHMARKS):
@@ -67,11 +81,11 @@ def idle_latexmk(folder, rounds):
     print(f"latexmk with nothing to do: {hooked:.2f} s, {hooked / plain:.1f} times the {plain:.2f} s without the hook")
 
 
-def one_file_changed(folder, rounds):
+def one_file_changed(folder, log, rounds):
     """Each timed command prepares itself in a shell, so that the two can take turns."""
     for number in (0, 1):
         (folder / f"other{number}").write_text(log(random.Random(number + 1)))
-    build = " ".join([*COMPASS, "build"])
+    build = shlex.join([*COMPASS, "build"])
     # The two logs take turns, so that the outputs change; the added line makes each one new to the cache.
     change = "mv other0 other2; mv other1 other0; mv other2 other1; echo >> other0"
     commands = {
@@ -87,11 +101,12 @@ def main():
     with tempfile.TemporaryDirectory() as temporary:
         os.environ["CLEVA_COMPASS_CACHE"] = str(Path(temporary, "cache"))
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        folder = Path(temporary, "paper")
-        write_paper(folder)
-        print(f"{METHODS * BENCHMARKS * SEEDS} logs of {LOG_BYTES / 1e6:g} MB, and four outputs")
-        idle_latexmk(folder, 4 * rounds + 1)
-        one_file_changed(folder, rounds)
+        for name, log in (("PyCIL", pycil_log), ("Avalanche", avalanche_log)):
+            folder = Path(temporary, name)
+            write_paper(folder, log)
+            print(f"{METHODS * BENCHMARKS * SEEDS} {name} logs of {LOG_BYTES / 1e6:g} MB, and four outputs")
+            idle_latexmk(folder, 4 * rounds + 1)
+            one_file_changed(folder, log, rounds)
 
 
 if __name__ == "__main__":

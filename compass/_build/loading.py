@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import replace
 from itertools import groupby
@@ -27,24 +26,15 @@ if TYPE_CHECKING:
 
 Evaluator = Callable[..., Results]
 """Takes the arguments of `evaluate`."""
-_stand_in: ContextVar[Evaluator | None] = ContextVar("stand_in", default=None)
-
-
-@contextmanager
-def evaluating_with(evaluator: Evaluator) -> Iterator[None]:
-    """Lets the cache stand in for `evaluate`, whatever job is running."""
-    token = _stand_in.set(evaluator)
-    try:
-        yield
-    finally:
-        _stand_in.reset(token)
+stand_in: ContextVar[Evaluator | None] = ContextVar("stand_in", default=None)
+"""The cache stands in here for `evaluate`, whatever job is running."""
 
 
 def evaluate(
     results: Mapping[str, Any], folder: Path, locate: Locator, wanted: Collection[str] | None = None
 ) -> Results:
-    if stand_in := _stand_in.get():
-        return stand_in(results, folder, locate, wanted)
+    if cached := stand_in.get():
+        return cached(results, folder, locate, wanted)
     from compass._results import evaluate  # Loads NumPy, which a description without results does not need.
 
     return evaluate.evaluate(results, folder, locate, wanted)

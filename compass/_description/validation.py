@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any
-
-from jsonschema import Draft202012Validator, ValidationError
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
 
 from compass._base.errors import CompassError, KeyPath, Problem, show, suggest
 from compass._description.document import Document
 from compass._description.labels import refuse_control_characters
 from compass._model.definition import normal
 from compass._model.schema import Schema
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 Aliases = Mapping[str, Mapping[str, str]]
 """For the name of an object (or "" for words): further spellings, in normal form, and what they stand for."""
@@ -29,12 +31,22 @@ _KINDS = {
 }
 
 
+def violations(data: Any, schema: Schema) -> list[ValidationError]:
+    from jsonschema import Draft202012Validator
+
+    return list(Draft202012Validator(schema).iter_errors(data))
+
+
+find_violations: ContextVar[Callable[[Any, Schema], list[ValidationError]]] = ContextVar("find", default=violations)
+"""The cache stands in here for data that it knows to be valid, which spares importing jsonschema."""
+
+
 def validate(document: Document, schema: Schema, aliases: Aliases | None = None) -> tuple[Any, list[Fault]]:
     """The data in canonical spellings, and every fault with its path."""
     speller = _Speller(document, aliases or {})
     data = speller.canonical(document.data, schema, ())
     found = dict(speller.faults)
-    for violation in Draft202012Validator(schema).iter_errors(data):
+    for violation in find_violations.get()(data, schema):
         for path, message, fix in _explain(violation):
             found.setdefault(path, (message, fix))
     return data, [(path, Problem(message, fix, document.place(path))) for path, (message, fix) in found.items()]

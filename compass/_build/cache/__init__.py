@@ -2,5 +2,5 @@
 
 `store` is the folder, and `fingerprints` says whether a file or the tool has changed. Three modules
 build on those, from the coarsest to the finest: `idle_hook` skips a whole call of the hook, `finished_jobs` a job
-whose files are as it left them, and `results` the entries and result files that have not changed.
+whose files are as it left them, and `steps` the descriptions, entries and result files that have not changed.
 """

@@ -41,16 +41,11 @@ def _run(job: Job, store: Store, digests: Digests) -> Done:
             not_idle()
         return Done([], [], last["printed"], read=list(map(Path, last["further"])))
 
-    from compass._build.loading import evaluating_with
-
-    def evaluate(*arguments: Any) -> Any:
-        from compass._build.cache.results import ResultsCache  # Loads NumPy, which only results need.
-
-        return ResultsCache(store, digests).evaluate(*arguments)
+    from compass._build.cache.steps import cached_steps
 
     not_idle()
     try:
-        with collect() as messages, machine_dependencies() as machine, evaluating_with(evaluate):
+        with collect() as messages, machine_dependencies() as machine, cached_steps(store, digests):
             done = job.run()
     finally:
         repeat(messages)

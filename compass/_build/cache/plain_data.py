@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from base64 import b64decode, b64encode
 from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,7 @@ def from_plain(data: Any) -> Any:
     return _our_class(tag)(**{name: from_plain(item) for name, item in content.items()})
 
 
+@cache
 def _our_class(tag: str) -> Any:
     module, _, name = tag.partition(":")
     kind = getattr(sys.modules.get(module), name, None) if module.startswith("compass.") else None
