@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -18,8 +19,9 @@ TEXT_SYMBOLS = _table("""
     ss ß  ae æ  AE Æ  oe œ  OE Œ  o ø  O Ø  l ł  L Ł  aa å  AA Å  i ı  j ȷ  dh ð  DH Ð  th þ  TH Þ  dj đ  DJ Đ
     textendash –  textemdash —  textquoteleft ‘  textquoteright ’  textquotedblleft “  textquotedblright ”
     quotedblbase „  quotesinglbase ‚  guillemotleft «  guillemotright »  textexclamdown ¡  textquestiondown ¿
-    ldots …  dots …  textellipsis …  dag †  textdagger †  ddag ‡  textdaggerdbl ‡  S §  textsection §  P ¶
-    textbullet •  textperiodcentered ·  textdegree °  copyright ©  textcopyright ©  textregistered ®
+    ldots …  dots …  textellipsis …  dag †  textdagger †  ddag ‡  textdaggerdbl ‡  textsection §  S §
+    textparagraph ¶  P ¶  textbullet •  textperiodcentered ·  textdegree °
+    copyright ©  textcopyright ©  textregistered ®
     texttrademark ™  pounds £  textsterling £  texteuro €  textyen ¥  textmu µ  texttimes ×  textpm ±
     textonehalf ½  textonequarter ¼  textthreequarters ¾  textperthousand ‰
 """)
@@ -76,7 +78,7 @@ def to_tex(character: str) -> str | None:
     if character in _DIRECT:
         return _DIRECT[character]
     if character in _TEXT_NAMES:
-        return f"{{{FONT_SWITCH}\\{_TEXT_NAMES[character]}}}"
+        return _guarded(f"\\{_TEXT_NAMES[character]}")
     if character.isascii():
         return character
     if character in MATH_NAMES:
@@ -93,4 +95,11 @@ def to_tex(character: str) -> str | None:
         letter = "\\" + letter
     for mark in (*above, *(mark for mark in marks if mark not in above)):
         letter = f"\\{_ACCENT_NAMES[mark]}{{{letter}}}"
-    return f"{{{FONT_SWITCH}{letter}}}"
+    return _guarded(letter)
+
+
+def _guarded(tex: str) -> str:
+    r"""In a group where commands of one letter mean what LaTeX defines: documents reuse \L, \v or \i in a loop."""
+    commands = dict.fromkeys(re.findall(r"\\[A-Za-z](?![A-Za-z])", tex))
+    restored = "".join(rf"\def{command}{{\csname @changed@cmd\endcsname{command}\relax}}" for command in commands)
+    return f"{{{FONT_SWITCH}{restored}{tex}}}"

@@ -151,6 +151,15 @@ def test_externalization_leaves_the_pictures_alone_and_goes_on_after_them():
     assert set(re.findall(r"doc-figure\d+", log)) == {"doc-figure0"}
 
 
+@pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])
+def test_a_loops_variables_and_the_documents_short_macros_change_no_letter(engine):
+    label = "Díaz Łukał Çø Dvořák Erdős § ¶"
+    compass.load({"label": label}).save("figure.tex")
+    macros = "".join(rf"\renewcommand\{name}{{X}}" for name in "LvHSPo")
+    body = macros + r"\foreach \i/\l/\c in {1/2/3} {\noindent\input{figure}}"
+    assert squeezed(label) in squeezed(text_of(compile_tex(document(body), engine)))
+
+
 def test_annotations_keep_the_documents_styles():
     body = r"\def\clevaannotations{\draw (cleva-center) -- (cleva-axis-online);}"
     styles = r"\definecolor{mine}{rgb}{1,0,1}\tikzset{every picture/.style={mine, scale=3}}"
