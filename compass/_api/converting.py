@@ -95,7 +95,8 @@ def recover(tex: str, name: str, definition: Definition | None) -> list[Document
 def converted(description: Description, to: str, folder: Path, *, raw_tex: bool) -> str:
     problems = Problems()
     if to == "current":
-        check_distinct_files((replace(output, folder=folder) for output in description.outputs), problems)
+        outputs = [replace(output, folder=folder) for output in description.outputs]
+        check_distinct_files((one for index, one in enumerate(outputs) if one not in outputs[:index]), problems)
     problems.raise_any()
     return json_text(
         original_json(description, raw_tex=raw_tex) if to == "original" else current_json(description, folder)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from compass._base.errors import Problems, show
 from compass._base.notices import notice, warn
-from compass._description.selection import benchmark_names, chosen_benchmarks, named_groups, named_methods
+from compass._description.selection import benchmark_names, chosen_benchmarks, named_groups, named_methods, own_methods
 from compass._model.method import Description, Method
 from compass._model.outputs import Output
 from compass._model.results import NO_BENCHMARK
@@ -28,14 +28,18 @@ def with_backing(description: Description) -> Description:
     problems.raise_any()
 
     if printing := [output for output in description.outputs if output.kind in _PRINTING]:
-        files: dict[int, dict[str, tuple[str, ...]]] = {id(method): {} for method in description.methods}
+        files: dict[int, dict[str, tuple[str, ...]]] = {}
         for output in printing:
+            # The ring of another input's method follows this output only if the output names it.
+            followers = (*own_methods(description, output), *(named_methods(description, output) or ()))
+            following = {id(method): files.setdefault(id(method), {}) for method in followers}
             for method, measure in _printed(description, output):
-                own = files[id(method)]
-                own[measure] = tuple(dict.fromkeys((*own.get(measure, ()), output.file)))
-        methods = tuple(replace(method, printed_in=files[id(method)]) for method in description.methods)
+                if (own := following.get(id(method))) is not None:
+                    own[measure] = tuple(dict.fromkeys((*own.get(measure, ()), output.file)))
+        methods = tuple(replace(method, printed_in=files.get(id(method))) for method in description.methods)
         description = replace(description, methods=methods)
-    is_ambiguous = bool(description.outputs) and len(benchmark_names(description)) > 1
+    is_ambiguous = any(o.kind in (*_PRINTING, "numbers") and not o.foreign for o in description.outputs)
+    is_ambiguous = is_ambiguous and len(benchmark_names(description)) > 1
     for method in description.methods:
         _remark_on_overruled(method)
         if is_ambiguous and (found := method.results.benchmarks.get(NO_BENCHMARK)) and found.runs:

@@ -56,7 +56,6 @@ def read_inputs(
 
 def _evaluated(parsed: Description, problems: Problems, evaluator: Evaluator) -> Description:
     methods = []
-    wanted = [tuple(parsed.benchmarks)] if parsed.benchmarks else []
     for method in parsed.methods:
 
         def locate(path: KeyPath = (), method: Method = method) -> Place:
@@ -64,7 +63,8 @@ def _evaluated(parsed: Description, problems: Problems, evaluator: Evaluator) ->
 
         if "results" in method.source:
             with problems.gather(locate):
-                method = replace(method, results=evaluator(method.source["results"], method.folder, locate, *wanted))
+                results = evaluator(method.source["results"], method.folder, locate, method.allowed_benchmarks)
+                method = replace(method, results=results)
         methods.append(method)
     files = list(dict.fromkeys(problem.place.file for problem in problems.found))
     problems.found.sort(key=lambda p: (files.index(p.place.file), p.place.line or 0, p.place.column or 0))

@@ -73,14 +73,23 @@ def parse_inputs(
 
 
 def _merged_outputs(parts: list[Description]) -> tuple[Output, ...]:
-    """An output that several inputs declare alike counts once."""
-    owners = [part for part in parts for _ in part.methods]
-    merged: list[Output] = []
-    for output in (output for part in parts for output in part.outputs):
-        if output not in merged:
-            foreign = frozenset(index for index, part in enumerate(owners) if output not in part.outputs)
-            merged.append(replace(output, foreign=foreign))
-    return tuple(merged)
+    """An output that several inputs declare alike counts once, unless they are files with an id in common."""
+    merged: list[tuple[Output, set[int]]] = []
+    for number, part in enumerate(parts):
+        ids = {method.id for method in part.methods}
+        for output in part.outputs:
+            alike = (owners for other, owners in merged if other == output)
+            if output.place.file:
+                alike = (owners for owners in alike if ids.isdisjoint(m.id for n in owners for m in parts[n].methods))
+            if owners := next(alike, None):
+                owners.add(number)
+            else:
+                merged.append((output, {number}))
+    numbers = [number for number, part in enumerate(parts) for _ in part.methods]
+    return tuple(
+        replace(output, foreign=frozenset(index for index, number in enumerate(numbers) if number not in owners))
+        for output, owners in merged
+    )
 
 
 def is_file(source: str | os.PathLike[str]) -> bool:
@@ -179,6 +188,8 @@ def _read(document: Document, definition: Definition, raw_tex: bool, problems: P
     )
     check_distinct_files(outputs, problems)
     benchmarks = read_benchmarks(headings, document, raw_tex, problems)
+    if benchmarks:
+        methods = [replace(method, allowed_benchmarks=tuple(benchmarks)) for method in methods]
     return Description(definition, tuple(methods), options, (), benchmarks, outputs)
 
 

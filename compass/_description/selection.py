@@ -18,6 +18,7 @@ def named_groups(description: Description, output: Output, key: str = "entries")
     if key not in output.keys:
         return None
     groups: list[list[Method]] = [[]]
+    own = own_methods(description, output)
     problems, seen = Problems(), set[int]()
     for index, item in enumerate(output.keys[key]):
         is_group = isinstance(item, list)
@@ -26,7 +27,7 @@ def named_groups(description: Description, output: Output, key: str = "entries")
         for number, name in enumerate(item if is_group else [item]):
             path: KeyPath = (key, index, number) if is_group else (key, index)
             with problems.gather(lambda: output.locate(path)):  # noqa: B023 (called within this round)
-                method = method_named(description.methods, name)
+                method = method_named(own if any(m.id == name for m in own) else description.methods, name)
                 if id(method) in seen:
                     raise error(f"{show(name)} is named twice.", "Name each entry once.")
                 seen.add(id(method))
@@ -35,6 +36,11 @@ def named_groups(description: Description, output: Output, key: str = "entries")
             groups.append([])
     problems.raise_any()
     return [group for group in groups if group]
+
+
+def own_methods(description: Description, output: Output) -> list[Method]:
+    """Those of the input that declares the output."""
+    return [method for index, method in enumerate(description.methods) if index not in output.foreign]
 
 
 def named_methods(description: Description, output: Output, key: str = "entries") -> list[Method] | None:
@@ -57,7 +63,7 @@ def method_named(methods: Sequence[Method], name: str) -> Method:
 def benchmark_names(description: Description) -> list[str]:
     """All, in order. A description that names none has the one NO_BENCHMARK."""
     found = {name for method in description.methods for name in method.results.benchmarks if name}
-    return list(description.benchmarks) or sorted(found, key=natural) or [NO_BENCHMARK]
+    return [*description.benchmarks, *sorted(found - description.benchmarks.keys(), key=natural)] or [NO_BENCHMARK]
 
 
 def chosen_benchmarks(description: Description, output: Output, shows: Callable[[str], bool]) -> list[str]:

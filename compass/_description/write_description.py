@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from compass._description.selection import benchmark_names
 from compass._model.definition import Definition
 from compass._model.method import Description, Method
 from compass._model.schema import VERSION
@@ -21,12 +22,19 @@ def current_json(description: Description, folder: Path) -> dict[str, Any]:
     return data | ({"outputs": outputs_json(description, folder)} if description.outputs else {})
 
 
+def benchmarks_json(description: Description) -> dict[str, Any]:
+    """With those of merged inputs that list none, since a name outside the list would be refused."""
+    listed = description.benchmarks
+    return {name: listed[name].written if name in listed else name for name in benchmark_names(description)}
+
+
 def outputs_json(description: Description, folder: Path) -> list[dict[str, Any]]:
     """A `file` stays as it is, since it must lie inside the folder of whichever description declares it."""
-    return [
+    written = [
         {key: relative(output.folder / value, folder) if key == "bib" else value for key, value in output.keys.items()}
         for output in description.outputs
     ]
+    return [keys for index, keys in enumerate(written) if keys not in written[:index]]
 
 
 def header_json(description: Description, folder: Path) -> dict[str, Any]:
@@ -37,7 +45,7 @@ def header_json(description: Description, folder: Path) -> dict[str, Any]:
     if stored := description.options.stated:
         data["figure"] = {key: relative(value, folder) if key == "bib" else value for key, value in stored.items()}
     if description.benchmarks:
-        data["benchmarks"] = {name: benchmark.written for name, benchmark in description.benchmarks.items()}
+        data["benchmarks"] = benchmarks_json(description)
     return data
 
 

@@ -38,6 +38,8 @@ class Method:
     """Empty until the results are evaluated, which parsing does not do."""
     is_published: bool = False
     """Whether it is a catalogue method under the catalogue's label, whose ring says what its own paper reports."""
+    allowed_benchmarks: tuple[str, ...] | None = None
+    """Those that its own description lists. None allows any."""
     printed_in: Mapping[str, tuple[str, ...]] | None = None
     """For each measure, the outputs that print this method's value. None without a table, curves or matrices."""
 

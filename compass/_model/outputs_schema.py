@@ -41,7 +41,7 @@ def outputs_schema(definition: Definition, figure: dict[str, Any]) -> dict[str, 
         "entries": _list(
             "The ids of the entries to show, in order. In a table, lists within the list are groups with a rule "
             "between them. Default: all that have something to show.",
-            {"type": ["string", "array"], "items": _TEXT},
+            {"type": ["string", "array"], "items": _TEXT, "minItems": 1},
         ),
         "benchmarks": _list("The benchmarks to show, in order. Default: all that have something to show.", _TEXT),
         **figure,

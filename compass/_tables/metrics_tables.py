@@ -30,7 +30,7 @@ def scored(method: Method, description: Description | None = None) -> list[Score
     own = method.results.benchmarks
     if description and description.benchmarks and NO_BENCHMARK not in own:
         start = (*method.label.spans, *Label.plain(", ").spans)
-        names = (name for name in description.benchmarks if name in own)
+        names = (name for name in selection.benchmark_names(description) if name in own)
         return [Scored(Label((*start, *selection.heading(description, name).spans)), own[name]) for name in names]
     return [Scored(method.label.on(name), found) for name, found in own.items()]
 

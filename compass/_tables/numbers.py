@@ -15,12 +15,13 @@ from compass._model.label import Label
 from compass._model.method import Description, Method
 from compass._model.outputs import Output
 from compass._model.outputs_schema import column_names
-from compass._model.results import NO_BENCHMARK, Evaluation
+from compass._model.results import FRACTION, NO_BENCHMARK, PERCENT, Evaluation
 from compass._render.jinja import render_template
 from compass._tables.paper_columns import column_of, wish_of
 from compass._tables.paper_table import content
-from compass._tables.reported import Reported, reported, shared
+from compass._tables.reported import Reported, reported, scale_of, shared
 from compass._tables.table import Column, PrintedCell
+from compass.metrics._table import is_in_score_units
 
 
 class Number(NamedTuple):
@@ -47,10 +48,16 @@ def as_macros(description: Description, output: Output) -> str:
     benchmarks = chosen_benchmarks(description, output, lambda name: any(method.on(name) for method in methods))
     ids = [_name(method.id) for method in methods]
     numbers = []
-    for benchmark, key, column in _columns(description, output, methods, benchmarks):
-        for name, cell in zip(ids, column.printed, strict=True):
+    for benchmark, key, column, values in _columns(description, output, methods, benchmarks):
+        is_unscaled = is_in_score_units(key) and not output.keys.get("percent")
+        scales = [scale_of(value) if value and is_unscaled else "" for value in values]
+        for name, cell, scale in zip(ids, column.printed, scales, strict=True):
             if cell and cell.value is not None:
-                differences = r"\or ".join(_difference(cell, other, column) for other in column.printed)
+                others = (
+                    None if {scale, s} == {FRACTION, PERCENT} else c
+                    for c, s in zip(column.printed, scales, strict=True)
+                )
+                differences = r"\or ".join(_difference(cell, other, column) for other in others)
                 value = _tex(cell.number, cell.text, column, cell.upper)
                 std = _tex(cell.std, cell.text, column) if cell.std else ""
                 numbers.append(Number(name, _name(benchmark), key, value, std, differences))
@@ -71,7 +78,7 @@ def _evaluations(method: Method) -> list[Evaluation]:
 
 def _columns(
     description: Description, output: Output, methods: Sequence[Method], benchmarks: Sequence[str]
-) -> Iterator[tuple[str, str, Column]]:
+) -> Iterator[tuple[str, str, Column, Sequence[Reported | None]]]:
     """A value that holds for all benchmarks is also defined for the empty one."""
     as_in_tables = _table_columns(description, output)
     problems = Problems()
@@ -90,7 +97,7 @@ def _columns(
                     like = as_in_tables.get((name, key)) or as_in_tables.get((None, key))
                     if like and wish.digits is None:
                         column = replace(column, decimals=like.decimals, prefixes=like.prefixes)
-                    yield name, key, column
+                    yield name, key, column, values
     problems.raise_any()
 
 

@@ -80,7 +80,7 @@ def column_of(wish: Wish, methods: Sequence[Method], values: Sequence[Reported |
     is_mixed = len(owners) > 1
     if {FRACTION, PERCENT} <= owners.keys():
         warn(
-            f'In {key}, the scores of "{owners[FRACTION].label.text}" are fractions and those of '
+            f'The scores of "{owners[FRACTION].label.text}" are fractions and those of '
             f'"{owners[PERCENT].label.text}" percent. Add "percent": true to print all in percent.',
             output.place,
         )

@@ -30,6 +30,8 @@ class Source(NamedTuple):
     benchmark: str | None
     values: tuple[Reported | None, ...]
     column: Column
+    heading: Label
+    """Of the metric, which a column for a single task does not bear."""
 
 
 def daggers(
@@ -140,7 +142,7 @@ def _over_runs(description: Description, with_spread: Sequence[tuple[Source, int
     others = {}
     for source, count in with_spread:
         if count and count != usual and not is_in_score_units(source.column.key):
-            others[f"{count} {source.column.key}"] = _joined(f"{count} for ", source.column.label or "")
+            others[f"{count} {source.column.key}"] = _joined(f"{count} for ", source.heading)
     for name, own in runs.items():
         if len(numbers := set(own.values())) == 1 and numbers != {usual}:
             others[name] = _joined(
@@ -153,11 +155,7 @@ def _definitions(
     output: Output, names: Sequence[Label], methods: Sequence[Method], sources: Sequence[Source]
 ) -> Iterator[Label]:
     """Without the metrics' sources, which the paper's bibliography may lack."""
-    headings = {}
-    for column in (source.column for source in sources if source.column.key in METRICS):
-        by_task = column.groups[-1] if output.keys.get("per_task") and column.groups else None
-        has_tasks = sum(s.column.groups[-1:] == (by_task,) and s.column.key == column.key for s in sources) > 1
-        headings[column.key] = by_task.label if by_task and has_tasks else column.label or Label(())
+    headings = {source.column.key: source.heading for source in sources if source.column.key in METRICS}
     for key, label in headings.items():
         yield _joined(label, f": {METRICS[key].meaning}.")
     if any(value.found.weighted for source in sources for value in source.values if value):

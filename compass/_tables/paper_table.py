@@ -104,7 +104,10 @@ def paper_table(description: Description, output: Output) -> Table:
             columns.append(column_of(slot.wish, methods, slot.values, output))
     problems.raise_any()
     columns = _headed(columns, shown.slots, description)
-    sources = [Source(s.benchmark, s.values, column) for s, column in zip(shown.slots, columns, strict=True)]
+    sources = [
+        Source(slot.benchmark, slot.values, column, heading_of(slot.wish, description.definition))
+        for slot, column in zip(shown.slots, columns, strict=True)
+    ]
     labels, columns, credits = daggers(methods, sources, cite_in_rows=output.keys.get("note") == "none")
     rules = tuple(accumulate(len(group) for group in shown.groups[:-1]))
     sentences = note(description, output, methods, sources, credits)
@@ -162,8 +165,13 @@ def _headed(columns: Sequence[Column], slots: Sequence[Slot], description: Descr
             groups.append(Group(repr(slot.benchmark if is_last else [one.tex for one in levels[:number]]), level))
         label = heading_of(slot.wish, description.definition)
         if (id(slot.wish), slot.benchmark) in by_task:
-            groups.append(Group(f"{slot.benchmark} {slot.wish.place} {slot.wish.key}", label))
-            label = Label.plain(slot.task or ("Mean" if is_in_score_units(slot.wish.key) else "Range"))
+            key, metric = slot.wish.key, METRICS.get(slot.wish.key)
+            of_tasks = (
+                Label.plain(metric.task_heading) if metric and metric.task_heading and not slot.wish.heading else None
+            )
+            groups.append(Group(f"{slot.benchmark} {slot.wish.place} {key}", of_tasks or label))
+            if slot.task or not of_tasks:
+                label = Label.plain(slot.task or ("Mean" if is_in_score_units(key) else "Range"))
         elif by_task:
             groups.append(None)
         better = column.better if slot.task is None else None

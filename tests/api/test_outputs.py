@@ -195,6 +195,22 @@ def test_render_draws_the_first_declared_compass_and_whatever_stands_beside_it()
     ]
 
 
+def test_descriptions_that_are_read_together_keep_their_own_ids_benchmarks_and_rings():
+    def paper(name, benchmark, column):
+        outputs = [COMPASS | {"entries": ["ours"]}, TABLE | {"columns": [column]}]
+        results = {"benchmarks": {benchmark: entry("Ours", 0.5)["results"]}}
+        return describe(given("Ours", **results), name=name, benchmarks={benchmark: "Set"}, outputs=outputs)
+
+    first, second = paper("a.json", "x", "forgetting"), paper("b.json", "y", "backward_transfer")
+    plain = describe(given("Plain", benchmarks={"z": entry("Plain", 0.5)["results"]}), name="plain.json")
+    found = compass.compare(first, second)
+    assert (found["a"]["must_report"], found["b"]["must_report"]) == (["backward_transfer"], ["forgetting"])
+    assert compass.compare(first, plain)["a"]["must_report"] == ["backward_transfer", "per_task_metric"]
+    assert list(compass.convert(first, plain)["benchmarks"]) == ["x", "z"]
+    with pytest.raises(compass.CompassError, match="Two outputs have the file"):
+        compass.convert(first, second)
+
+
 def test_a_method_has_one_colour_and_shape_everywhere():
     outputs = [COMPASS | {"repeat": ["m7"]}, COMPASS | {"file": "d.tex", "entries": ["m7", "m2"]}]
     description = read_inputs(

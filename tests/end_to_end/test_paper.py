@@ -188,6 +188,13 @@ def test_numbers_have_the_digits_of_the_table_and_refuse_unknown_names():
     assert squeezed(text_of("doc.pdf")) == "70.04" + "??" * 4
 
 
+def test_a_fraction_is_not_subtracted_from_percent():
+    [warning] = build([entry("A", 0.7), entry("B", 60, peak=90)], {"kind": "numbers", "file": "numbers.tex"})
+    assert "are fractions" in warning
+    log = log_of(document(rf"\clevadiff{{a}}{{b}}{{}}{{{AP}}}", r"\input{numbers}", packages=""))
+    assert "There is no difference" in log
+
+
 def test_ids_and_headings_stay_text():
     names = [*PLAIN, "[1]", "*"]
     entries = [{"label": name, "results": {"benchmarks": {"a_%&#": {AP: 10 + n}}}} for n, name in enumerate(names)]

@@ -133,7 +133,7 @@ def test_tasks_are_matched_by_name():
     entries = [given("A", scores="a.csv"), given("B", scores="b.csv")]
     rows, _, _ = markdown_table(entries, columns=[AP], per_task=True)
     assert rows == {
-        "Method": ["AP: x", "AP: y", "AP: Mean ↑"],
+        "Method": ["Final: x", "Final: y", "Final: AP ↑"],
         "A": ["10.0", "20.0", "15.0"],
         "B": ["30.0", "40.0", "35.0"],
     }

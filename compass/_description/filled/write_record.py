@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from compass._description.filled.record import CHECKSUM, END, RECORD, checksum
-from compass._description.selection import benchmark_names
+from compass._description.write_description import benchmarks_json, outputs_json
 from compass._model.method import Description, Method
 from compass._model.options import Options
 from compass._model.results_schema import MEASURES, METRIC_NAMES
@@ -21,12 +22,11 @@ def with_record(figure: str, description: Description, options: Options) -> str:
         "definition": description.definition.name,
         **({"figure": stored} if stored else {}),
     }
-    if description.benchmarks:
-        head["benchmarks"] = {name: benchmark.written for name, benchmark in description.benchmarks.items()}
-    elif any("benchmarks" in output.keys for output in description.outputs):  # Only the result files name them.
-        head["benchmarks"] = {name: name for name in benchmark_names(description)}
+    # An output may name benchmarks that only the result files have.
+    if description.benchmarks or any("benchmarks" in output.keys for output in description.outputs):
+        head["benchmarks"] = benchmarks_json(description)
     if description.outputs:
-        head["outputs"] = [{k: v for k, v in output.keys.items() if k != "bib"} for output in description.outputs]
+        head["outputs"] = [{k: v for k, v in keys.items() if k != "bib"} for keys in outputs_json(description, Path())]
     lines = [RECORD + json.dumps(data, separators=(", ", ": ")) for data in (head, *map(_entry, description.methods))]
     return "\n".join([*lines, CHECKSUM + checksum(figure), figure.rstrip("\n"), END, ""])
 
