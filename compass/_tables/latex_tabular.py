@@ -135,7 +135,7 @@ def _cells(column: Column) -> list[str]:
         if own.startswith("-"):
             left = "" if left == "-" else left
             if len(own.lstrip("-")) < len(whole.lstrip("-")):  # The sign takes the place of a digit, which is narrower.
-                number = r"\llap{$-$}" + _EMPHASIS[cell.rank].format(number_tex(cell.number[1:]))
+                number = _EMPHASIS[cell.rank].format(r"\llap{$-$}" + number_tex(cell.number[1:]))
         right, tail = number_tex(fraction[len(cell.number) - len(own) :]) + _tail(widest), _tail(cell)
         if _zeroed(right) != _zeroed(tail):
             tail = (rf"\rlap{{{tail}}}" if tail else "") + _phantom(right)

@@ -121,26 +121,28 @@ def _first_sentence(description: Description, output: Output, sources: Sequence[
     elif output.keys.get("percent") and any(in_percent):
         parts.append(Label.plain("Scores in percent, except losses"))
 
-    with_spread = [
+    means = [
         (source, value.runs)
         for source in sources
         for value, cell in zip(source.values, source.column.cells, strict=True)
-        if value and cell and cell.std is not None
+        if value and cell and (cell.std is not None or value.runs > 1)
     ]
-    if with_spread:
-        words = f"{'mean' if parts else 'Mean'} ± {SPREAD_WORDS[output.keys.get('spread', 'std')]}"
-        parts.append(_joined(words, _over_runs(description, with_spread, runs)))
+    if means:
+        words = "mean" if parts else "Mean"
+        if spread := SPREAD_WORDS.get(output.keys.get("spread", "std")):
+            words += f" ± {spread}"
+        parts.append(_joined(words, _over_runs(description, means, runs)))
     return [_joined(_listed(parts, "; "), ".")] if parts else []
 
 
-def _over_runs(description: Description, with_spread: Sequence[tuple[Source, int]], runs: Counts) -> Label:
+def _over_runs(description: Description, means: Sequence[tuple[Source, int]], runs: Counts) -> Label:
     """Such as " over 3 runs (5 on ImageNet-R)". Differences within a benchmark get a sentence of their own."""
-    counts = [count for _, count in with_spread if count]
+    counts = [count for _, count in means if count]
     if not counts or any(len(set(own.values())) > 1 and len(runs) == 1 for own in runs.values()):
         return Label.plain(" over the runs" if counts else "")
     usual = Counter(counts).most_common(1)[0][0]
     others = {}
-    for source, count in with_spread:
+    for source, count in means:
         if count and count != usual and not is_in_score_units(source.column.key):
             others[f"{count} {source.column.key}"] = _joined(f"{count} for ", source.heading)
     for name, own in runs.items():

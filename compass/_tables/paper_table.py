@@ -126,15 +126,15 @@ def _with_values(description: Description, methods: Sequence[Method], benchmarks
 
 def _default_columns(description: Description, methods: Sequence[Method], benchmarks: Sequence[str]) -> list[str]:
     """The amounts that were given, and then for each method the first metric of each further measure."""
-    amounts = [key for key in _with_values(description, methods, benchmarks) if key in MEASURES and key not in METRICS]
-    amounts = [key for key in amounts if key != "task_order" and not is_in_score_units(key)]
+    known = _with_values(description, methods, benchmarks)
+    amounts = [key for key in known if key not in (*METRICS, "task_order") and not is_in_score_units(key)]
     chosen = set()
     for method in methods:
         for name in benchmarks:
             keys = _with_values(description, [method], [name])[::-1]
             first = {METRICS[key].fills if key in METRICS else key: key for key in keys}
             chosen |= {key for measure, key in first.items() if measure not in (*amounts, "task_order")}
-    return [*amounts, *(key for key in column_names(description.definition) if key in chosen)]
+    return [*amounts, *(key for key in known if key in chosen)] or known
 
 
 def _slots(wish: Wish, benchmark: str | None, found: Sequence[Evaluation | None], per_task: bool) -> Iterator[Slot]:

@@ -28,7 +28,7 @@ def test_students_t_is_that_of_the_printed_tables(freedom, t):
         ("std", "60.00 ± 10.00", "sample standard deviation over 3 runs"),
         ("sem", "60.00 ± 5.77", "standard error"),  # 10 / √3
         ("ci95", "60.00 ± 24.84", "95% confidence interval"),  # 4.3027 × 10 / √3
-        ("none", "60.00", "Scores in percent."),
+        ("none", "60.00", "Scores in percent; mean over 3 runs."),
     ],
 )
 def test_spreads(spread, cell, words):
