@@ -1,4 +1,4 @@
-"""A cold `build` of a whole paper, against `render` of one entry with results."""
+"""A cold `build` of a whole paper, against `render` of one of its entries."""
 
 import json
 import random
@@ -36,8 +36,7 @@ def write_paper(folder):
         for method in range(METHODS)
     ]
     (folder / "compass.json").write_text(json.dumps({"entries": entries, "outputs": OUTPUTS}))
-    one = {"label": "Ours", "results": {"scores": "runs/b0/m0/seed*.csv"}}
-    (folder / "one.json").write_text(json.dumps({"entries": [one]}))
+    (folder / "one.json").write_text(json.dumps({"entries": entries[:1]}))
 
 
 def main():
@@ -46,6 +45,7 @@ def main():
         # Each run gets an empty cache and no earlier outputs, and so pays for writing both.
         cold = ["sh", "-c", 'rm -f *.tex; CLEVA_COMPASS_CACHE=$(mktemp -d cache.XXXXXX) exec "$@"', "sh", *COMPASS]
         commands = {"render": [*cold, "render", "one.json"], "cold build": [*cold, "build"]}
+        commands["--no-cache"] = [*cold, "build", "--no-cache"]
         found = measure(commands, folder=folder)
         for name, (seconds, megabytes) in found.items():
             print(

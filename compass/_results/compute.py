@@ -38,7 +38,8 @@ def metric_from_runs(
         if isinstance(value, np.ndarray):
             for place, term in zip(places[metric.first_task :], value.tolist(), strict=False):
                 terms[place].append(term)
-        values.append(float(np.mean(value)))
+            value = value.sum() / len(value)
+        values.append(float(value))
     shown_unit = PERCENT if metric.unit == "score" and unit == PERCENT else ""
     return Computed(tuple(values), metric.inputs, shown_unit, tuple(terms))
 

@@ -13,7 +13,6 @@ from compass._model.method import Description, Method
 from compass._model.outputs import Output
 from compass._model.outputs_schema import column_names
 from compass._model.results import Evaluation
-from compass._model.results_schema import MEASURES
 from compass._tables.paper_columns import Wish, column_of, heading_of, wish_of
 from compass._tables.paper_note import Source, daggers, note
 from compass._tables.reported import Reported, for_each_task, reported, shared, task_names

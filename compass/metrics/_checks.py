@@ -85,13 +85,14 @@ def vector(values: Any, path: KeyPath, *, gaps: bool = False, empty: bool = Fals
 def rectangle(rows: Any, path: KeyPath) -> Array:
     """Ragged rows, filled up with NaN."""
     rows = _plain(rows)
-    if not is_list(rows) or not len(rows) or not all(is_list(_plain(row)) for row in rows):
+    is_numeric = _is_numeric(rows, 2)
+    if not is_list(rows) or not len(rows) or not (is_numeric or all(is_list(_plain(row)) for row in rows)):
         raise bad(path, f"{show(rows)} is not a matrix.", "Write a list of rows, such as [[0.9], [0.7, 0.8]].")
-    width = max(map(len, rows))
+    width = rows.shape[1] if is_numeric else max(map(len, rows))
     if max(len(rows), width) > limits.TASKS:
         message = f"The matrix is {len(rows):,} by {width:,}, over the limit of {limits.TASKS:,} tasks."
         raise bad(path, message, "Keep one row and one column for each task.")
-    if _is_numeric(rows, 2):
+    if is_numeric:
         array = np.asarray(rows, dtype=np.float64)
         if np.fmin.reduce(array, None, initial=0) >= -LARGEST and np.fmax.reduce(array, None, initial=0) <= LARGEST:
             return array
