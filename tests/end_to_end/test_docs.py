@@ -132,7 +132,7 @@ def test_every_template_variable_and_block_exists():
         for name in re.findall(r"\w+", cell)
     )
     tex = compass.load("vcl").to_tikz(template=write("t.j2", '{% extends "compass.tex.j2" %}' + filled))
-    assert (len(names), tex.count("BLOCK")) == (18, 7)
+    assert (len(names), tex.count("BLOCK")) == (19, 7)
 
 
 def test_the_allowed_commands_are_allowed():
