@@ -1,11 +1,13 @@
 """Time and peak memory of `cleva-compass metrics` as a whole process. Run: python benchmarks/metrics.py
 
-Exits with 1 if a 1,000-task CSV takes over 3 times as long as numpy.loadtxt or over 300 MB, or if ten times the input
-costs over 12 times the time or memory.
+Exits with 1 if a 1,000-task CSV takes over 3 times as long as numpy.loadtxt, a million records over 8 times as long as
+csv.reader, any of them over 300 MB, a TRACE folder more memory than a few of its files, or ten times the input over 12
+times the time or memory (10 times for files).
 """
 
 from __future__ import annotations
 
+import json
 import math
 import random
 import sys
@@ -28,6 +30,45 @@ def long_table(lines: int) -> Iterator[str]:
     tasks, rng = round(math.sqrt(lines)), random.Random(0)
     yield "step,task,score"
     yield from (f"{i},{j},{rng.random():.4f}" for i in range(tasks) for j in range(tasks))
+
+
+def predictions(lines: int) -> Iterator[str]:
+    rng = random.Random(0)
+    yield "step,task,prediction,gold"
+    for step in range(10):
+        for task in range(10):
+            yield from (f"{step},{task},{rng.randrange(10)},{rng.randrange(10)}" for _ in range(lines // 100))
+
+
+def trace(folder: Path, tasks: int, characters: int) -> str:
+    """A file for each task so far after each step, each with prompts of about this length."""
+    folder.mkdir()
+    text = json.dumps({"eval": {"accuracy": 0.5}, "prompts": ["Say: [a, b] " * 80] * (characters // 1000)})
+    for step in range(tasks):
+        for task in range(step + 1):
+            (folder / f"results-{step}-{task}-task{task}.json").write_text(text, encoding="utf-8")
+    return str(folder)
+
+
+def records(folder: Path) -> bool:
+    met = True
+    samples = ["--scores", '{"fields": {"prediction": "prediction", "gold": "gold"}}']
+    for what, make, keys in (("lines of a long table", long_table, []), ("predictions", predictions, samples)):
+        file = write(folder / "records.csv", make(1_000_000))
+        bare = [sys.executable, "-c", "import csv, sys\nfor _ in csv.reader(open(sys.argv[1], newline='')): pass", file]
+        (base, _), (seconds, peak) = measure({"bare": bare, "ours": [*METRICS, file, *keys]}, 3).values()
+        print(f"A million {what}: {seconds:.2f} s ({seconds / base:.1f} times csv.reader), {peak:.0f} MB")
+        met &= seconds <= 8 * base and peak < 300
+    return met
+
+
+def folders(folder: Path) -> bool:
+    sizes = {"empty": (8, 0), "large": (8, 2_900_000), "few": (20, 1_000), "many": (64, 1_000)}
+    found = measure({name: [*METRICS, trace(folder / name, *size)] for name, size in sizes.items()}, 1)
+    more, growth = found["large"][1] - found["empty"][1], found["many"][0] / found["few"][0]
+    print(f"A TRACE folder of 100 MB: {found['large'][0]:.2f} s, and {more:.0f} MB more than without its prompts")
+    print(f"210 to 2,080 files: {found['few'][0]:.2f} to {found['many'][0]:.2f} s ({growth:.1f} times)")
+    return more < 30 and growth <= 10
 
 
 def avalanche_log(lines: int) -> Iterator[str]:
@@ -63,6 +104,7 @@ def main() -> int:
             print(f"metrics of {what}: {seconds:.2f} s ({seconds / base:.1f} times), {peak:.0f} MB")
             met &= seconds <= 3 * base and peak < 300
 
+        met &= records(folder) & folders(folder)
         cases: tuple[tuple[str, Callable[[int], Iterator[str]], int], ...] = (
             ("cells of a matrix", matrix, 400_000),
             ("lines of a long table", long_table, 100_000),

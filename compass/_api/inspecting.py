@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from compass._base.errors import CompassError, Place, Problems, printable
+from compass._base.errors import CompassError, Place, Problems, counted, printable
 from compass._base.notices import CompassNotice, collect, repeat
 from compass._base.reading import shown
 from compass._build.loading import bare_method, evaluate, is_bare
@@ -17,15 +17,15 @@ from compass._model.method import Method
 from compass._results.files import matches
 from compass._results.read_runs import INSPECT
 from compass._results.spec import Scores, parse_scores
-from compass._results.survey import survey
-from compass._tables.inspection import pinned_keys, scores_object, understood
+from compass._results.survey.propose import survey
+from compass._tables.inspection import one_run, pinned_keys, scores_object, understood
 
 
 def inspect(inputs: Sequence[str], keys: Mapping[str, Any], definition: str | None, raw_tex: bool) -> str:
     """Each method of these result files and descriptions. A file that cannot be read is described, not refused."""
     problems, methods = Problems(), []
     for name in inputs:
-        if is_bare(name):
+        if is_bare(name) or Path(name).is_dir():
             methods.append(bare_method(name, keys, read_definition()))
         else:
             methods += parse_inputs([name], problems, definition=definition, raw_tex=raw_tex).methods
@@ -70,11 +70,22 @@ def _refused(raised: CompassError, written: list[Scores], folder: Path) -> Itera
     blamed = {problem.place.file for problem in raised.problems}
     for scores in written:
         paths = [match.path for pattern, _ in scores.patterns for match in matches(pattern, folder)]
-        path = next((path for path in paths if shown(path) in blamed), None)
-        if path and path.is_file():
-            there = survey(path, scores.reading)
-            yield from ("", f"In {shown(path)}:", *(f"  {line}" for line in there.lines))
-            yield from ("", "To start from:", f"  {scores_object(_file(scores), there.keys)}")
+        paths = [path for path in paths if path.exists()]
+        # The fault of a run that spans files is in none of them.
+        is_spread = any(name and not Path(name).is_file() for name in blamed)
+        path = next((path for path in paths if shown(path) in blamed), paths[0] if paths and is_spread else None)
+        if path is None:
+            continue
+        there = survey(scores, folder, path)
+        yield from ("", f"In {shown(there.path)}:", *(f"  {line}" for line in there.lines))
+        if there.runs:
+            yield from (
+                "",
+                f"The keys below give {counted(len(there.runs), 'run')}. Check that this is what you measured:",
+            )
+            yield from (f"  {line}" for line in one_run(there.runs[0]))
+        files = {"file": there.patterns[0] if len(there.patterns) == 1 else there.patterns}
+        yield from ("", "To start from:", f"  {scores_object(files, there.keys)}")
 
 
 def _file(scores: Scores) -> dict[str, Any]:

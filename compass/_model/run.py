@@ -49,6 +49,8 @@ class Run:
     name: str = ""
     """Such as "run 2", where its file has several."""
     benchmark: str = ""
+    files: tuple[str, ...] = ()
+    """Where it spans several."""
     tasks: tuple[str, ...] = ()
     """The trained tasks. Where the file names none, they are "1", "2" and so on."""
     naming: Literal["none", "numbers", "names"] = "none"

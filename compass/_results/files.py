@@ -10,8 +10,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from compass._results.spec import patterns
-
 # What each placeholder matches. In cifar_100_1.csv, {benchmark}_{run}.csv finds cifar_100 and 1.
 _PLACEHOLDERS = {"benchmark": "[^/]+", "run": "[^/]+?", "step": "[^/]+?", "task": "[^/]+"}
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(_PLACEHOLDERS)})\}}")
@@ -46,6 +44,8 @@ def in_layout(name: str) -> bool:
 
 def sources(results: Any, folder: Path) -> list[Path]:
     """The files that are named, whether or not they exist, and those that the patterns match now."""
+    from compass._results.spec import patterns  # The idle latexmk hook needs only `matches`, and must start fast.
+
     return list(dict.fromkeys(match.path for pattern in patterns(results) for match in matches(pattern, folder)))
 
 

@@ -51,6 +51,8 @@ class Observations:
     """The settings that may differ between repeats, such as the seed. Only `where` looks at them."""
     is_unwanted: bool = False
     """Whether this only stands for a file of which `where` keeps nothing. `defect` says what is there."""
+    files: list[str] = field(default_factory=list)
+    """Where it was joined from several."""
     run: str = ""
     """What the records call this run."""
     folder_levels: int = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -69,13 +70,15 @@ def joined(pieces: Sequence[Piece], reading: Reading) -> list[tuple[Place, list[
 def _what_tells_runs_apart(matches: list[Match]) -> Callable[[Match], object]:
     """A * may stand for a seed, or for a time stamp that differs in every file. Only a seed makes steps recur."""
     files = {match.path: match for match in matches}.values()
-    chosen: Callable[[Match], object] = lambda match: ()  # noqa: E731
-    for finer in (lambda match: match.around[0], lambda match: match.around):
-        if len({(chosen(match), *match.parts.values()) for match in files}) == len(files):
-            break
-        if len(set(map(finer, files))) < len(files):
-            chosen = finer
-    return chosen
+
+    def recur(key: Callable[[Match], object]) -> bool:
+        return len({(key(match), *match.parts.values()) for match in files}) < len(files)
+
+    if not recur(lambda _: ()):
+        return lambda _: ()
+    if recur(lambda match: match.around[0]) and min(Counter(match.around for match in files).values()) > 1:
+        return lambda match: match.around
+    return lambda match: match.around[0]
 
 
 def _place(pieces: Sequence[Piece]) -> Place:
@@ -136,6 +139,7 @@ def _run(pieces: list[Piece], reading: Reading, place: Place, budget: Budget) ->
     found = Observations(table[0, 1:], place, untrained=None if before is None else table[0, 0])
     found.steps, found.tasks = steps if first.steps else [], tasks if first.tasks else []
     found.unit, found.score_name, found.settings = first.unit, first.score_name, first.settings
+    found.files = list(dict.fromkeys(str(one.place.file) for one in labelled))
     found.chosen = {key: value for key, value in first.chosen.items() if key in ("format", "head")}
     found.test_sizes, uneven = sample_sizes(np.nan_to_num(table[1]), tasks)
     found.remarks = [*dict.fromkeys(remark for one in labelled for remark in one.remarks), *uneven]

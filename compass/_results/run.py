@@ -211,6 +211,7 @@ def _run(
     return Run(
         found.place,
         tasks=tuple(names or map(str, range(1, tasks + 1))),
+        files=tuple(found.files),
         naming=naming,
         curve=found.curve,
         untrained=found.untrained,

@@ -23,7 +23,7 @@ def understood(found: Evaluation) -> Iterator[str]:
         where = run.where if run.place.file else "written in the description"
         yield from ("", f"Run {number}: {where}")
         if number <= _RUNS:
-            yield from (f"  {line}" for line in _run(run))
+            yield from (f"  {line}" for line in one_run(run))
 
 
 def pinned_keys(runs: Sequence[Run]) -> dict[str, Any]:
@@ -37,8 +37,10 @@ def scores_object(source: Mapping[str, Any], keys: Mapping[str, Any]) -> str:
     return '"scores": ' + json.dumps({**source, **keys}, ensure_ascii=False)
 
 
-def _run(run: Run) -> Iterator[str]:
+def one_run(run: Run) -> Iterator[str]:
     yield f"Format: {run.reading.format or 'table'}, with {_HOLDINGS[run.holds]}"
+    if run.files:
+        yield f"Files: {listing(run.files, 6)}"
     yield f"Tasks in the order of training: {listing(run.tasks, 30) or 'none'}"
     yield from (remark.text for remark in run.remarks)
     if run.settings:

@@ -33,7 +33,7 @@ _ROUNDING = 0.0151  # A difference of two cells, and the figure itself, each wit
 
 
 def recognises(file: ResultFile) -> bool:
-    return "[trainer.py] => " in file.head or "CNN: {'total'" in file.head
+    return "[trainer.py] => " in file.head or bool(_SCORES.search(file.ends))
 
 
 def read(file: ResultFile, reading: Reading) -> list[Observations]:
@@ -48,7 +48,7 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
             continue
         text = line.split("] => ", 1)[-1].strip()
         # Settings come first, in any order. So a run begins with the first of them after the scores of another.
-        is_setting = "[trainer.py] => " in line and _FIRST_SETTING.match(text)
+        is_setting = "] => " in line and _FIRST_SETTING.match(text)
         is_again = is_setting and log and (log.has_started or text.partition(":")[0] in log.settings)
         if text.startswith("config:") or is_again or (log is None and (is_setting or _SCORES.match(text))):
             if log and not log.has_started and "init_cls" not in log.settings and len(log.settings) < 3:

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from compass._api.inspecting import inspect
 from tests.helpers import ROOT, shared
 from tests.helpers.results import refusal, run, values
 
@@ -58,3 +59,11 @@ def test_mammoth_on_validation_data_is_not_called_unfinished():
 
 def test_mammoth_s_placeholder_zeros_are_no_scores():
     assert "all its scores are 0" in refusal(shared("field"), scores="mammoth/placeholder_zeros.pyd")
+
+
+@pytest.mark.parametrize("name", [name for name in ROWS if name.startswith(("other/", "lm-eval"))])
+def test_a_refusal_leads_through_inspect_to_the_listed_values(name):
+    path = str(shared("field", "lm-eval" if name.startswith("lm-eval") else name))
+    assert path.endswith("lm-eval") or "cleva-compass inspect" in refusal(scores=path)
+    shown = inspect([path], {}, None, False)
+    check(name, json.loads(shown.rpartition('"scores": ')[2]))

@@ -1,0 +1,1 @@
+"""What is in a file that could not be read, and keys that may read it, for `inspect`."""
