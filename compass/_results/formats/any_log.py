@@ -98,7 +98,11 @@ def _block(
         if not rows and line.lstrip().startswith("[["):
             return _bracketed(file, number, line.lstrip(), lines).rows, None
         text = _ROW_LABEL.sub("", line, count=1).removeprefix("[")
-        if rest_of(line) is None and (row := _numbers(file, number, text)) and (len(row) > 1 or len(text.split()) < 2):
+        if (
+            rest_of(line) is None
+            and (row := _numbers(file, number, text))
+            and (len(row) > 1 or len(text.partition("\t")[0].split()) < 2)
+        ):
             rows.append(row)
         elif rows or count > 1 or any(map(str.isalnum, line)):
             return rows, (number, line)
