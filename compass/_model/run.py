@@ -69,7 +69,9 @@ class Run:
     is_plain: bool = False
     """Whether it came as a bare table, which may be the wrong way round."""
     recorded_order: tuple[str, ...] = ()
-    """The order of the steps in the file, where `tasks` changed it."""
+    """The tasks in the order that the file shows, where `tasks` changed it."""
+    has_named_rows: bool = False
+    """Whether it came as a table whose rows are named after its tasks."""
     reading: Reading = field(default_factory=Reading)
     """The keys that pin how it was read, whether they were stated or guessed."""
     settings: Mapping[str, str] = field(default_factory=dict)

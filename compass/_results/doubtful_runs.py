@@ -34,11 +34,11 @@ def remark_on(runs: Sequence[Run], results: Mapping[str, Any], reading: Reading,
     if differing := differing_set_ups(list(runs)):
         warn(differing, locate(("scores",)))
     if moved := [run for run in runs if run.recorded_order]:
-        order = listing(moved[0].recorded_order)
-        text = f'The steps of {moved[0].where} stand in the order {order}, and are sorted by "tasks".'
+        text = f'{moved[0].where} has the order {listing(moved[0].recorded_order)}, and is sorted by "tasks".'
         if len({run.recorded_order for run in runs}) > 1:
-            warn(f'{text} If each run has its own order of training, leave "tasks" out.', locate(("scores",)))
-        else:
+            fix = "If each run has its own order of training, save it as a table whose rows are named after its tasks."
+            warn(f"{text} {fix}", locate(("scores",)))
+        elif moved[0].has_named_rows:
             notice(text, locate(("scores",)))
 
 
@@ -110,9 +110,9 @@ def _likelier_order(scores: Array) -> list[int]:
         rise = scores[step] - scores[step - 1]
         steepest[rise > best] = step
         best = np.maximum(best, rise)
-    order, steps = np.argsort(steepest, kind="stable"), np.arange(len(scores))
+    order, steps = np.lexsort((-scores[0], steepest)), np.arange(len(scores))
     moved = order != steps
-    if not moved.any() or 4 * len(set(steepest.tolist())) < 3 * len(scores):
+    if not moved.any() or 3 * len(set(steepest.tolist())) < 2 * len(scores):
         return []
     lead = float((scores[steps, order] - scores.diagonal())[moved].mean())
     return list(order.tolist()) if lead > 0.2 * _largest(scores) else []

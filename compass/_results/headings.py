@@ -28,7 +28,7 @@ _INDEX = re.compile(
 _METRIC = re.compile(
     rf"\b(?:{_LOSSES}|acc|accuracy|f 1|auc|auroc|precision|recall|bleu|rouge|dice|iou|miou|reward|lr)\b"
 )
-_SPLITS = {"train", "training", "valid", "validation", "eval"}
+_SPLITS = {"train", "training", "valid", "validation", "eval", "val", "test", "dev"}
 _UNTRAINED = re.compile(r"(?:untrained|pre ?trained|init|initial|zero ?shot|before(?: training)?)(?: model)?")
 _TIME = re.compile(r"after|step|stage|session|phase|time|train", re.IGNORECASE)
 
@@ -58,7 +58,7 @@ def metric_word(name: str) -> str:
     """The metric of a name that is only a metric's, such as "acc" in test_acc. Empty for acc_mnist."""
     found = _METRIC.search(" ".join(words(name[:200])))
     others = own_words(name) - set(found[0].split()) - _SPLITS if found else set()
-    return " ".join(words(name)) if found and not others else ""
+    return " ".join([*(word for word in words(name) if word in _SPLITS), found[0]]) if found and not others else ""
 
 
 def is_untrained(name: str) -> bool:
@@ -156,7 +156,7 @@ def ends_in_means(scores: Array) -> bool:
     body, last = scores[:rows, :-1], scores[:rows, -1]
     if np.isnan(last).any() or np.isnan(body).all():
         return False
-    decimals = next((d for d in range(7) if np.allclose(last, last.round(d), rtol=0, atol=1e-9)), 7)
+    decimals = next((d for d in range(7) if np.abs(last - last.round(d)).max() <= 1e-9), 7)
     spread = float(np.nanmax(body) - np.nanmin(body))
     rounding = min(1.01 * 10.0**-decimals, spread / 50)
     lower = np.tri(*body.shape, dtype=np.bool_)

@@ -72,5 +72,6 @@ def _among_task_order(run: Run, task_order: Sequence[str], is_one_order: bool, l
     # Final scores do not show an order of training.
     if places is None or (is_one_order and places != in_place and run.holds != "final"):
         message = f"This contradicts {run.where}, which trains {listing(run.tasks)}."
-        raise error(message, "List the tasks in the order of training, or leave the key out.", locate(("task_order",)))
+        fix = 'Correct this list. If it is right, and the file is sorted otherwise, give it as "tasks" in "scores".'
+        raise error(message, fix, locate(("task_order",)))
     return places

@@ -19,6 +19,7 @@ from compass.metrics._checks import Array, first
 
 _FINISH = "A run needs each task's score just after its training, and after the last step. Use a finished run."
 _FINISHED = "Use a finished run."
+_SET_FIRST_STEP = 'Set "first_step": "untrained" in "scores", or "trained" if it is not.'
 _SET_HOLDS = (
     'If it is the score on all data seen after each step, set "holds": "curve" in "scores"; '
     'if it is each task\'s last score, set "holds": "final".'
@@ -80,8 +81,9 @@ def _matrix(found: Observations, reading: Reading, allow_gaps: bool) -> Run | Un
         only_last = not found.defect and np.isnan(found.scores[:-1]).all()
         return Unusable(found.place, reason, tasks, 'For final scores, set "holds": "final".' if only_last else _FINISH)
     run = _run(found, reading, "matrix", order.names, tasks, _held_out(whole, order))
-    is_moved = order.rows != sorted(order.rows) and whole.is_plain
-    return replace(run, matrix=found.scores if tasks else None, recorded_order=tuple(whole.steps) if is_moved else ())
+    has_named_rows = whole.is_plain and task_names.trained_positions(whole.steps, whole.tasks) is not None
+    matrix = found.scores if tasks else None
+    return replace(run, matrix=matrix, recorded_order=order.recorded, has_named_rows=has_named_rows)
 
 
 def _without_untrained_step(found: Observations, reading: Reading) -> Observations:
@@ -94,7 +96,7 @@ def _without_untrained_step(found: Observations, reading: Reading) -> Observatio
 def _refuse_untrained_name(steps: list[str], reading: Reading, place: Place) -> None:
     if rules.UNTRAINED_NAME.applies(reading) and steps and headings.is_untrained(steps[0]):
         message = f"The first step, {show(steps[0])}, is named like the model before any training."
-        raise error(message, 'Set "first_step": "untrained" in "scores", or "trained" if it is not.', place)
+        raise error(message, _SET_FIRST_STEP, place)
 
 
 def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusable:
@@ -163,6 +165,9 @@ def _curve(found: Observations, reading: Reading) -> Run | Unusable:
     names = _stated_tasks(reading) or []
     curve, planned = curve[step_order(steps, names, len(curve))], len(names) or len(curve)
     numbers = sorted(headings.numbers(steps))
+    if rules.UNTRAINED_NAME.applies(reading) and numbers[:1] == [0] and 0 <= 2 * curve[0] < curve[1]:
+        message = "Step 0 scores far below step 1, so it may be the model before any training."
+        raise error(message, _SET_FIRST_STEP, found.place)
     if 1 in np.diff(numbers) and (gap := first(np.diff(numbers) != 1)) is not None:
         reason = f"step {numbers[gap + 1]} follows step {numbers[gap]}"
         return Unusable(found.place, reason, planned, "Give one score for each step.")

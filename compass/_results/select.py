@@ -14,6 +14,7 @@ from compass._model.results import FRACTION, PERCENT
 from compass._model.run import Run
 from compass._results import task_names
 from compass._results.run import Unusable
+from compass._results.training_order import in_own_orders
 from compass.metrics._checks import Array
 
 _METHOD_KEYS = ("model_name", "method", "model", "approach", "strategy")
@@ -75,7 +76,7 @@ def finished(found: Sequence[Run | Unusable]) -> list[Run]:
         problems.append(Problem(f"No run can be used: {reasons}.", unusable[0].fix, place))
     if not runs:
         raise CompassError(*problems)
-    return runs
+    return in_own_orders(runs)
 
 
 def _stopped_early(run: Run, longest: Run) -> bool:

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from compass._base.errors import Place, error, show
+import numpy as np
+
+from compass._base.errors import Place, error, listing, show
 from compass._model.reading import Reading
 from compass._model.run import Remark
 from compass._results import headings, rules
 from compass._results.grid.record_table import label_number
 from compass._results.observations import Observations
+from compass.metrics._checks import Array
 
 
 def sorted_by_labels(found: list[Observations], reading: Reading) -> list[Observations]:
@@ -31,7 +34,40 @@ def sorted_by_labels(found: list[Observations], reading: Reading) -> list[Observ
         untrained, remarks = _untrained_number(
             set(step_numbers.values()), set(task_numbers.values()), has_untrained, reading, place
         )
-    return [_sorted(one, step_numbers, task_numbers, untrained, remarks) for one in found]
+    return [
+        _with_task_numbers(one, reading)
+        or _sorted(one, step_numbers, task_numbers, untrained, [*remarks, *_doubt(one, reading, step_numbers)])
+        for one in found
+    ]
+
+
+def _with_task_numbers(found: Observations, reading: Reading) -> Observations | None:
+    """As it stands, if its steps are the numbers of the stated tasks, in their order."""
+    stated = [str(task) for task in reading.tasks or ()]
+    is_curriculum = all(map(str.isdigit, stated)) and stated != sorted(stated, key=int)
+    return found if is_curriculum and found.steps == stated else None
+
+
+def _doubt(found: Observations, reading: Reading, numbers: dict[str, int]) -> list[Remark]:
+    """Steps with the tasks' numbers, out of order, may be a curriculum or shuffled lines. The scores show which."""
+    steps = found.steps
+    if not numbers or not rules.OTHER_ORDER.applies(reading) or set(steps) != set(found.tasks):
+        return []
+    ranks = sorted(range(len(steps)), key=lambda row: numbers[steps[row]])
+    if ranks == sorted(ranks):
+        return []
+    columns = {task: column for column, task in enumerate(found.tasks)}
+    own = np.nan_to_num(found.scores[:, [columns[step] for step in steps]])
+
+    def lead(scores: Array) -> float:
+        """Of the tasks that were trained over those that were not yet."""
+        return float(np.tril(scores, -1).sum() - np.triu(scores, 1).sum())
+
+    if lead(own) - lead(own[ranks][:, ranks]) <= 0.02 * len(steps) * float(np.abs(own).max()):
+        return []
+    text = f"The steps stand in the order {listing(steps)}, and are sorted by their numbers."
+    fix = 'If those are the numbers of the tasks trained, give that order under "tasks" in "scores".'
+    return [Remark(f"{text} {fix}", "warning", rules.OTHER_ORDER.key)]
 
 
 def _numbers(labels: Sequence[str], *, are_names: bool) -> dict[str, int]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from itertools import combinations
 
 from compass._base.errors import listing, show
 from compass._base.notices import warn
@@ -37,7 +39,24 @@ def without_summaries(matched: list[Match], pattern: str) -> list[Match]:
             "in more than a number, and they are averaged as runs of one experiment. If they are not, narrow the "
             "pattern. If they are, list the files, or write {run} for the part that differs."
         )
+    elif pair := _two_settings(kept):
+        names = listing(shown(match.path) for match in pair)
+        warn(
+            f"{show(pattern, 200)} matches {names} and others, whose names differ "
+            "in two numbers, as a setting and a seed do. All are averaged as runs of one experiment. If they are "
+            "not, narrow the pattern. If they are, list the files."
+        )
     return kept
+
+
+def _two_settings(matched: list[Match]) -> list[Match]:
+    """Two files with the same seed, where the numbers in the names form a grid. Dates and times form none."""
+    numbers = [re.findall(r"\d+", match.path.as_posix()) for match in matched]
+    varying = [column for column in zip(*numbers, strict=False) if len(set(column)) > 1]
+    for first, second in combinations(varying, 2):
+        if len(set(zip(first, second, strict=True))) == len(matched) == len(set(first)) * len(set(second)):
+            return [match for match, seed in zip(matched, second, strict=True) if seed == second[0]][:2]
+    return []
 
 
 def warn_of_copies(found: Sequence[Run | Unusable], pattern: str) -> None:

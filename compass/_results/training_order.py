@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from compass._base.errors import Place, error, listing, show, suggest
+from compass._model.run import Run
 from compass._results import headings, task_names
 from compass._results.observations import Observations
 
@@ -20,6 +22,8 @@ class Order(NamedTuple):
     """Those of the trained tasks."""
     names: list[str]
     """Theirs; empty where they have none."""
+    recorded: tuple[str, ...] = ()
+    """The names in the order that the file shows, where `tasks` changed it."""
 
 
 def training_order(found: Observations, stated: Sequence[str] | None) -> Order:
@@ -31,7 +35,7 @@ def training_order(found: Observations, stated: Sequence[str] | None) -> Order:
             order = Order(_by_number(found.steps, stated, len(found.scores)), order.columns, list(stated))
         else:
             names = [found.tasks[column] for column in columns] if found.tasks else list(stated)
-            order = Order(step_order(found.steps, names, len(found.scores)), columns, names)
+            order = _stated(found, order, Order(step_order(found.steps, names, len(found.scores)), columns, names))
     if found.steps and order.names:
         _check_edge_labels([found.steps[row] for row in order.rows], order.names, found.place)
     if task_names.naming(order.names) != "names" and stated is None and len(found.steps) == len(order.columns):
@@ -39,6 +43,38 @@ def training_order(found: Observations, stated: Sequence[str] | None) -> Order:
         if not headings.are_serial(steps) and len(set(steps)) > 1 and all(cores := task_names.cores(steps)):
             order = order._replace(names=cores if len(cores[0]) < len(steps[0]) else steps)
     return order
+
+
+def _stated(found: Observations, recorded: Order, stated: Order) -> Order:
+    """The stated order, unless the scores of a table form a triangle in its own, which proves that one."""
+    names = dict(zip(stated.columns, stated.names, strict=True))
+    own = [column for column in recorded.columns if column in names]
+    is_shown = found.is_plain or task_names.trained_positions(found.steps, found.tasks) is not None
+    if own == stated.columns or len(own) != len(recorded.rows) or not found.tasks or not is_shown:
+        return stated
+    if found.is_plain and not (np.abs(np.triu(found.scores[recorded.rows][:, own], 1)) > 0).any():
+        return Order(recorded.rows, own, [names[column] for column in own])
+    return stated._replace(recorded=tuple(names[column] for column in own))
+
+
+def in_own_orders(runs: list[Run]) -> list[Run]:
+    """Tables whose named rows differ in order from run to run keep those orders: `tasks` then only picks the tasks."""
+    if not all(run.has_named_rows for run in runs) or len({run.recorded_order for run in runs}) < 2:
+        return runs
+    return [_in_recorded_order(run) if run.recorded_order else run for run in runs]
+
+
+def _in_recorded_order(run: Run) -> Run:
+    order = [run.tasks.index(task) for task in run.recorded_order]
+    steps = [0, *(step + 1 for step in order)]
+    return replace(
+        run,
+        tasks=run.recorded_order,
+        matrix=None if run.matrix is None else run.matrix[order][:, order],
+        untrained=None if run.untrained is None else run.untrained[order],
+        held_out={name: scores[steps] for name, scores in run.held_out.items()},
+        recorded_order=(),
+    )
 
 
 def step_order(steps: Sequence[str], names: Sequence[str], count: int) -> list[int]:

@@ -136,12 +136,18 @@ def _by_labels(scores: Any) -> Any:
     """A data frame with its columns in the order of the rows that name them."""
     if not (hasattr(scores, "columns") and hasattr(scores, "loc")):
         return scores
+    if getattr(scores.columns, "nlevels", 1) > 1:  # As unstack leaves them.
+        scores = scores.set_axis(scores.columns.get_level_values(-1), axis=1)
     rows, columns = list(scores.index), list(scores.columns)
     if {"step", "task"} <= set(columns):
         fix = 'Pass it to compass.load as {"label": "Ours", "results": {"scores": frame}}, which reads long tables.'
         raise bad(("scores",), "This is a long table, not a matrix.", fix)
-    # Rows that pandas numbered by itself name no tasks.
-    if set(rows) <= set(columns) and len(set(columns)) == len(columns) and rows != list(range(len(rows))):
+    # Numbers may name tasks or only count, so they cannot be matched.
+    numbered = [edge for edge in (rows, columns) if all(isinstance(label, Integral) for label in edge)]
+    if rows != columns and any(edge != sorted(edge) for edge in numbered):
+        fix = "Sort both in the order of training, and pass frame.to_numpy()."
+        raise bad(("scores",), "The rows or columns are not in the order of their numbers.", fix)
+    if not numbered and set(rows) <= set(columns) and len(set(columns)) == len(columns):
         return scores[[*rows, *(column for column in columns if column not in rows)]]
     return scores
 

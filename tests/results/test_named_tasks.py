@@ -108,12 +108,6 @@ def test_records_that_were_sorted_by_name_keep_the_order_that_their_triangle_sho
     assert (found.tasks, cells(found)) == (("real", "art"), [[90, None], [70, 80]])
 
 
-def test_tasks_does_not_sort_the_steps_of_runs_with_their_own_orders_in_silence():
-    write("a1.csv", "after,a,b\na,80,30\nb,60,90\n")
-    write("a2.csv", "after,b,a\nb,90,20\na,70,80\n")
-    assert "CompassWarning" in run(scores={"file": "a*.csv", "tasks": ["a", "b"]})[1]
-
-
 def test_inline_numbers_keep_each_run_s_order(seeds):
     with collect():
         found, said = run(**inline(*seeds), single_task=[99, 50])

@@ -31,6 +31,10 @@ class _Edges(NamedTuple):
 
 def refuse_ambiguous(table: ScoreTable, scores: Array) -> None:
     if table.is_series:
+        is_bare_column = scores.shape[1] == 1 < len(scores) and not table.names
+        if is_bare_column and scores[0, 0] == 0 and rules.HIDDEN_HEADER.applies(table.reading):
+            message = "The first line is 0, which may be a score or the header that pandas gives a series."
+            raise table.file.error(message, 'Set "header" in "scores" to true or false.')
         return
     labels, names = table.labels[: len(scores)], [table.names.get(column, "") for column in table.columns]
     if table.reading.first_step == "untrained" and table.reading.rows == "tasks":
@@ -67,6 +71,9 @@ def _metric_columns(edges: _Edges) -> Doubt:
     is_metrics = len({headings.metric_word(name) for name in names} - {""}) > 1 and not headings.are_serial(names)
     is_changes = any(word in headings.words(names[0]) for word in ("forgetting", "bwt", "fwt", "std"))
     is_summaries = len(names) == 1 and edges.table.summary_columns and headings.is_summary(names[0])
+    if all(any(map(headings.is_group, headings.words(name)[:1])) for name in names) and headings.are_serial(names):
+        fix = f"Give each run a file of its own, or use a long table. If they are tasks, {_SET_TASKS}."
+        return f"The columns ({listing(names)}) are named like runs or methods, not tasks.", fix
     if not (is_metrics or is_changes or is_summaries):
         return None
     listed = listing([*names, *edges.table.summary_columns[::-1]])

@@ -139,7 +139,9 @@ class ScoreTable:
         while (row := self.rows[top]) is not last and self._is_heading(row, labelled, top):
             top += 1
         width = max(row.filled.sum() for row in self.rows[top:])
-        has_header = any(row.filled.sum() >= max(width - 1, min(width, 2)) for row in self.rows[:top])
+        has_header = any(
+            row.filled.sum() >= max(width - 1, 2) or (width <= 2 and row.filled[-1]) for row in self.rows[:top]
+        )
         if self.reading.header and not has_header and self.rows[top] is not last:
             top += 1
         above, self.rows = self.rows[:top], self.rows[top:]
@@ -150,6 +152,8 @@ class ScoreTable:
         if not numbers.size:
             return bool(row.texts)
         is_guessed = rules.HEADER_ROW.applies(self.reading) or len(row.texts.keys() - labelled) > 1
+        if is_guessed and first > 0 and labelled and row.filled.sum() == 1 and numbers[0] == 0:
+            return True  # What pandas calls a series that has no name.
         if is_guessed and headings.counts(numbers) and not row.percent.size:
             # Two cells that count may well be scores, unless the table has a row to spare.
             spare = len(self.rows) - top > len(numbers)
@@ -309,8 +313,10 @@ class ScoreTable:
             return not edge[-1] or (is_apart and not headings.are_serial(edge[-2:]))
 
         column = rows <= columns and may_be_summary(edges["column"]) and headings.ends_in_means(scores)
+        if rows == columns and not column:
+            return scores
         row = rows >= columns and may_be_summary(edges["row"]) and headings.ends_in_means(scores.T)
-        if rows == columns and not (row and column and rows > 2):
+        if rows == columns and not (row and rows > 2):
             return scores
         if column:
             self.columns.pop()
