@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from compass._base.errors import Problems, error
+from compass._base.notices import collect, repeat
 from compass._base.signature import signed
 from compass._build.declared_compass import all_identities
 from compass._build.rendering import Rendering, print_citations
@@ -30,9 +31,11 @@ def all_outputs(description: Description, outputs: Sequence[Output] | None = Non
     outputs = description.outputs if outputs is None else outputs
     problems, made = Problems(), {}
     check_distinct_files(outputs, problems)
-    for output in outputs:
-        with problems.gather(lambda: output.place):  # noqa: B023 (called within this round)
-            made[output.path] = output_bytes(description, output)
+    with collect() as said:  # Each column may say the same.
+        for output in outputs:
+            with problems.gather(lambda: output.place):  # noqa: B023 (called within this round)
+                made[output.path] = output_bytes(description, output)
+    repeat(said)
     problems.raise_any()
     return made
 

@@ -118,16 +118,20 @@ class Evaluation:
     orders_differ: bool = False
     """Whether the runs train the tasks in different orders."""
     scale: str = ""
-    """`unit`, else what the size of the scores shows. Empty for losses, and where nothing shows it."""
+    """`unit`, else what the size of the scores shows. Empty for losses, and where that is not clear."""
+    own_scales: Mapping[str, str] = field(default_factory=dict)
+    """The same for each metric that averages other scores than those of the runs."""
     taken_from: str = ""
     """The BibTeX key of the paper that the values come from."""
 
-    def percent_factor(self, place: Place | None = None) -> int:
+    def percent_factor(self, place: Place | None = None, metric: str = "") -> int:
         """What the scores are multiplied by where an output asks for percent."""
-        if self.higher_is_better and not self.scale:
-            message = 'An output asks for "percent", and nothing shows whether these scores are fractions or percent.'
-            raise error(message, 'Add "unit": "fraction" or "unit": "percent" to these results.', place)
-        return 100 if self.scale == FRACTION else 1
+        scale = self.own_scales.get(metric, self.scale)
+        if self.higher_is_better and not scale:
+            message = 'An output asks for "percent", and it is not clear whether these values are fractions or percent.'
+            fix = 'Add "unit": "fraction" or "unit": "percent" to these results, or to each of their benchmarks.'
+            raise error(message, fix, place)
+        return 100 if scale == FRACTION else 1
 
     @property
     def weighted(self) -> bool:

@@ -7,8 +7,6 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from compass._base.errors import KeyPath, Locator, Place, Problems, error, show, suggest
 from compass._base.notices import warn
 from compass._model.reading import Reading
@@ -23,10 +21,11 @@ from compass._results.formats import registry
 from compass._results.given import compare, read_given, read_task_order
 from compass._results.join import Joined, join
 from compass._results.read_runs import FileReader, read_runs
+from compass._results.scales import across_benchmarks, with_scales
 from compass._results.select import check_alike, scale_of
 from compass._results.spec import parse_scores
 from compass.metrics._checks import UndefinedMetric, vector
-from compass.metrics._table import METRICS, is_in_score_units
+from compass.metrics._table import METRICS
 
 
 def evaluate(
@@ -68,7 +67,7 @@ def evaluate(
                 raise error(f"These files hold no run of {show(name)}.", suggest(name, runs), place(("scores",)))
             found[name] = _evaluation({**results, **own}, chosen, reading, place, is_sound=not problems.found)
     problems.raise_any()
-    return Results(found, tuple(dict.fromkeys(files)))
+    return Results(across_benchmarks(found), tuple(dict.fromkeys(files)))
 
 
 def _check_name(name: str, written: Mapping[str, Any], wanted: Collection[str] | None, locate: Locator) -> None:
@@ -132,7 +131,7 @@ def _evaluation(
         warn('This is not used, because "mac_operations" is not given for each task.', locate(("mac_per_pass",)))
     tasks = len(joined.tasks) if runs else 0
     given = {key: given[key] for key in {**MEASURES, **METRICS} if key in given}
-    return Evaluation(
+    evaluation = Evaluation(
         runs=tuple(runs),
         tasks=joined.tasks if runs else (),
         metrics=metrics,
@@ -143,9 +142,9 @@ def _evaluation(
         unit=unit,
         higher_is_better=higher,
         orders_differ=joined.orders_differ,
-        scale=(unit or _scale(runs, given)) if higher else "",
         taken_from=results.get("taken_from", ""),
     )
+    return with_scales(evaluation, results, locate)
 
 
 def _unit(results: Mapping[str, Any], runs: list[Run], higher: bool, locate: Locator) -> str:
@@ -154,24 +153,6 @@ def _unit(results: Mapping[str, Any], runs: list[Run], higher: bool, locate: Loc
     if stated == FRACTION and (recorded or (higher and any(scale_of(run) == PERCENT for run in runs))):
         raise error("The scores are in percent, not fractions.", 'Write "percent", or leave it out.', locate(("unit",)))
     return stated or recorded
-
-
-def _scale(runs: list[Run], given: Mapping[str, Given]) -> str:
-    """Percent if a score exceeds 1, else fraction. A small change, such as a forgetting of 0.8, could be either."""
-    arrays = [a for run in runs for a in (run.matrix, run.curve, *run.held_out.values()) if a is not None]
-    sizes = [float(np.nan_to_num(np.abs(array)).max(initial=0)) for array in arrays]
-    for key, value in given.items():
-        if is_in_score_units(key):
-            numbers = value.value if isinstance(value.value, tuple) else [value.value]
-            size = (
-                100
-                if value.unit == PERCENT
-                else max((abs(n) for n in numbers if isinstance(n, float) and n == n), default=0)
-            )
-            is_score = key not in METRICS or METRICS[key].better == "like the scores"
-            if not runs and (is_score or size > 1):
-                sizes.append(size)
-    return "" if not sizes else PERCENT if max(sizes) > 1 else FRACTION
 
 
 def _fills(given: Mapping[str, Given], metrics: Mapping[str, Computed]) -> dict[str, str]:

@@ -19,9 +19,8 @@ from compass._model.results import FRACTION, NO_BENCHMARK, PERCENT, Evaluation
 from compass._render.jinja import render_template
 from compass._tables.paper_columns import column_of, wish_of
 from compass._tables.paper_table import content
-from compass._tables.reported import Reported, reported, scale_of, shared
+from compass._tables.reported import Reported, is_score, reported, scale_of, shared
 from compass._tables.table import Column, PrintedCell
-from compass.metrics._table import is_in_score_units
 
 
 class Number(NamedTuple):
@@ -49,14 +48,10 @@ def as_macros(description: Description, output: Output) -> str:
     ids = [_name(method.id) for method in methods]
     numbers = []
     for benchmark, key, column, values in _columns(description, output, methods, benchmarks):
-        is_unscaled = is_in_score_units(key) and not output.keys.get("percent")
-        scales = [scale_of(value) if value and is_unscaled else "" for value in values]
-        for name, cell, scale in zip(ids, column.printed, scales, strict=True):
-            if cell and cell.value is not None:
-                others = (
-                    None if {scale, s} == {FRACTION, PERCENT} else c
-                    for c, s in zip(column.printed, scales, strict=True)
-                )
+        for name, cell, own in zip(ids, column.printed, values, strict=True):
+            if cell and own and cell.value is not None:
+                pairs = zip(column.printed, values, strict=True)
+                others = (other if value and _are_alike(own, value, output) else None for other, value in pairs)
                 differences = r"\or ".join(_difference(cell, other, column) for other in others)
                 value = _tex(cell.number, cell.text, column, cell.upper)
                 std = _tex(cell.std, cell.text, column) if cell.std else ""
@@ -111,6 +106,14 @@ def _table_columns(description: Description, numbers: Output) -> dict[tuple[str 
                 column = column_of(slot.wish, shown.methods, slot.values, output)
                 found.setdefault((slot.benchmark, slot.wish.key), column)
     return found
+
+
+def _are_alike(one: Reported, other: Reported, output: Output) -> bool:
+    """A loss is not subtracted from a score, nor a fraction from percent."""
+    if not is_score(one.key):
+        return True
+    is_mixed = {scale_of(one), scale_of(other)} == {FRACTION, PERCENT} and not output.keys.get("percent")
+    return one.found.higher_is_better == other.found.higher_is_better and not is_mixed
 
 
 def _difference(cell: PrintedCell, other: PrintedCell | None, column: Column) -> str:

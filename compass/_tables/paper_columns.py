@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-from compass._base.errors import Place, Problems, listing, show
+from compass._base.errors import Place, Problems, error, listing, show
 from compass._base.notices import warn
 from compass._model.definition import Definition
 from compass._model.label import Label, Span, Style
@@ -17,9 +17,9 @@ from compass._model.results import FRACTION, PERCENT, Value, tidy
 from compass._model.results_schema import MEASURES
 from compass._model.spread import SPREAD_WORDS, spread
 from compass._tables.digits import decimals_for, significant
-from compass._tables.reported import Reported, scale_of
+from compass._tables.reported import Reported, is_score, scale_of
 from compass._tables.table import Cell, Column
-from compass.metrics._table import METRICS, is_in_score_units
+from compass.metrics._table import METRICS
 
 _SHORT_HEADINGS = {
     "parameters": "Params",
@@ -49,7 +49,7 @@ class Wish:
 
 def wish_of(written: str | Mapping[str, Any], output: Output, place: Place) -> Wish:
     keys = {"metric": written} if isinstance(written, str) else written
-    is_metric = keys["metric"] in METRICS or is_in_score_units(keys["metric"])
+    is_metric = keys["metric"] in METRICS or is_score(keys["metric"])
     digits = keys.get("digits", output.keys.get("digits") if is_metric else None)
     heading = output.labels[keys["heading"]] if "heading" in keys else None
     return Wish(keys["metric"], place, heading, None if digits is None else int(digits), keys.get("better"))
@@ -70,9 +70,10 @@ def heading_of(wish: Wish, definition: Definition) -> Label:
 def column_of(wish: Wish, methods: Sequence[Method], values: Sequence[Reported | None], output: Output) -> Column:
     """Without its headings. `values` has one for each method."""
     key, in_percent = wish.key, bool(output.keys.get("percent"))
-    is_score = is_in_score_units(key)
+    of_scores = is_score(key)
     present = [(method, value) for method, value in zip(methods, values, strict=True) if value]
-    if is_score:
+    if of_scores:
+        _check_directions(present, output)
         units = [PERCENT if in_percent and scale_of(v) else scale_of(v) or v.unit for _, v in present]
     else:
         units = [value.unit for _, value in present]
@@ -85,21 +86,21 @@ def column_of(wish: Wish, methods: Sequence[Method], values: Sequence[Reported |
             output.place,
         )
     elif (
-        is_score
+        of_scores
         and owners.keys() - {""} in ({FRACTION}, {PERCENT})
         and all(v.found.higher_is_better for _, v in present)
     ):
         is_mixed = False
         if "" in owners and not in_percent:
-            message = f'Nothing shows whether the {key} of "{owners[""].label.text}" is a fraction or percent.'
+            message = f'It is not clear whether the values of "{owners[""].label.text}" are fractions or percent.'
             warn(f'{message} Add "unit" to its results.', output.place)
 
     problems, cells = Problems(), list[Cell | None]()
     for method, value in zip(methods, values, strict=True):
         with problems.gather():
-            cells.append(_cell(method, value, is_score, is_mixed, output) if value else None)
+            cells.append(_cell(method, value, of_scores, is_mixed, output) if value else None)
     problems.raise_any()
-    unit = "" if is_mixed or not units or (is_score and set(units) & {PERCENT, FRACTION}) else units[0]
+    unit = "" if is_mixed or not units or (of_scores and set(units) & {PERCENT, FRACTION}) else units[0]
     numbers = [Value(c.number, c.std) for c in cells if c and c.number is not None]
     is_short = not unit and not is_mixed and max((value.mean for value in numbers), default=0) >= _SHORTENED_FROM
     prefixes = _PREFIXES.get(key, "") if is_short else ""
@@ -116,12 +117,23 @@ def column_of(wish: Wish, methods: Sequence[Method], values: Sequence[Reported |
     return column
 
 
-def _cell(method: Method, value: Reported, is_score: bool, with_unit: bool, output: Output) -> Cell:
+def _check_directions(present: Sequence[tuple[Method, Reported]], output: Output) -> None:
+    """The numbers may serve several tables, so there it is only a warning."""
+    owners = {value.found.higher_is_better: method.label.text for method, value in reversed(present)}
+    if len(owners) > 1:
+        message = f'The values of "{owners[False]}" are losses, and those of "{owners[True]}" are not.'
+        fix = f'If they are too, add "higher_is_better": false to the results of "{owners[True]}".'
+        if output.kind != "numbers":
+            raise error(f"{message} They cannot share a column.", fix, output.place)
+        warn(f"{message} {fix}", output.place)
+
+
+def _cell(method: Method, value: Reported, of_scores: bool, with_unit: bool, output: Output) -> Cell:
     if value.value is None:
         return Cell(text=", ".join(value.names))
     factor = 1
-    if is_score and output.keys.get("percent") and not value.unit:
-        factor = value.found.percent_factor(method.locate(("results",)))
+    if of_scores and output.keys.get("percent") and not value.unit:
+        factor = value.found.percent_factor(method.locate(("results",)), value.key)
     kind = output.keys.get("spread", "std")
     half = spread(value.value.std, value.runs, kind)
     if half is None and value.value.std is not None and kind != "none":
@@ -130,13 +142,13 @@ def _cell(method: Method, value: Reported, is_score: bool, with_unit: bool, outp
             'Give "per_run" instead.',
             output.place,
         )
-    text = value.unit if with_unit and not (is_score and value.unit == PERCENT) else ""
+    text = value.unit if with_unit and not (of_scores and value.unit == PERCENT) else ""
     return Cell(tidy(value.value.mean * factor), half and tidy(half * factor), text, value.upper)
 
 
 def _decimals(key: str, values: Sequence[Value], units: set[str]) -> int:
     sizes = [abs(value.mean) for value in values if value.mean] or [1]
-    if is_in_score_units(key):
+    if is_score(key):
         if units & {FRACTION, PERCENT}:
             return 3 if FRACTION in units else 1
         return decimals_for(values, max(sizes))
@@ -151,7 +163,7 @@ def _decimals(key: str, values: Sequence[Value], units: set[str]) -> int:
 def _direction(key: str, values: Sequence[Reported]) -> str | None:
     if key in METRICS and METRICS[key].better != "like the scores":
         return METRICS[key].better
-    if key in MEASURES and not is_in_score_units(key):
+    if key in MEASURES and not is_score(key):
         return None
     directions = {"higher" if value.found.higher_is_better else "lower" for value in values}
     return directions.pop() if len(directions) == 1 else None

@@ -14,9 +14,9 @@ from compass._model.method import Description, Method
 from compass._model.outputs import Output
 from compass._model.results import PERCENT
 from compass._model.spread import SPREAD_WORDS
-from compass._tables.reported import Reported, scale_of
+from compass._tables.reported import Reported, is_score, scale_of
 from compass._tables.table import Column
-from compass.metrics._table import METRICS, is_in_score_units
+from compass.metrics._table import METRICS
 
 _SIGNS = {"†": r"\dagger", "‡": r"\ddagger", "∗": r"\ast"}
 _OUR_TEX = str.maketrans({"±": r"$\pm$", "%": r"\%", "’": "'"})
@@ -78,7 +78,7 @@ def note(
     runs, tasks = dict[str, dict[int, int]](), dict[str, dict[int, int]]()
     for source in sources:
         for row, value in enumerate(source.values):
-            if value and source.benchmark is not None and is_in_score_units(source.column.key):
+            if value and source.benchmark is not None and is_score(source.column.key):
                 if value.runs:
                     runs.setdefault(source.benchmark, {})[row] = value.runs
                 if value.found.tasks and not methods[row].is_bound:
@@ -110,7 +110,7 @@ def note(
 
 
 def _first_sentence(description: Description, output: Output, sources: Sequence[Source], runs: Counts) -> list[Label]:
-    scores = [value for s in sources if is_in_score_units(s.column.key) for value in s.values if value]
+    scores = [value for s in sources if is_score(s.column.key) for value in s.values if value]
     if output.keys.get("percent"):
         in_percent = [bool(scale_of(value)) for value in scores]
     else:
@@ -143,7 +143,7 @@ def _over_runs(description: Description, means: Sequence[tuple[Source, int]], ru
     usual = Counter(counts).most_common(1)[0][0]
     others = {}
     for source, count in means:
-        if count and count != usual and not is_in_score_units(source.column.key):
+        if count and count != usual and not is_score(source.column.key):
             others[f"{count} {source.column.key}"] = _joined(f"{count} for ", source.heading)
     for name, own in runs.items():
         if len(numbers := set(own.values())) == 1 and numbers != {usual}:

@@ -15,9 +15,9 @@ from compass._model.outputs_schema import column_names
 from compass._model.results import Evaluation
 from compass._tables.paper_columns import Wish, column_of, heading_of, wish_of
 from compass._tables.paper_note import Source, daggers, note
-from compass._tables.reported import Reported, for_each_task, reported, shared, task_names
+from compass._tables.reported import Reported, for_each_task, is_score, reported, shared, task_names
 from compass._tables.table import Column, Group, Table
-from compass.metrics._table import METRICS, is_in_score_units
+from compass.metrics._table import METRICS
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Content:
             metric = METRICS.get(slot.wish.key)
             measure = metric.fills if metric else slot.wish.key
             # One average over the tasks is no metric for each task.
-            is_average = metric.is_average if metric else is_in_score_units(slot.wish.key)
+            is_average = metric.is_average if metric else is_score(slot.wish.key)
             if measure and not (is_average and slot.task is None):
                 yield from ((method, measure) for method, value in zip(self.methods, slot.values, strict=True) if value)
 
@@ -126,7 +126,7 @@ def _with_values(description: Description, methods: Sequence[Method], benchmarks
 def _default_columns(description: Description, methods: Sequence[Method], benchmarks: Sequence[str]) -> list[str]:
     """The amounts that were given, and then for each method the first metric of each further measure."""
     known = _with_values(description, methods, benchmarks)
-    amounts = [key for key in known if key not in (*METRICS, "task_order") and not is_in_score_units(key)]
+    amounts = [key for key in known if key not in (*METRICS, "task_order") and not is_score(key)]
     chosen = set()
     for method in methods:
         for name in benchmarks:
@@ -170,7 +170,7 @@ def _headed(columns: Sequence[Column], slots: Sequence[Slot], description: Descr
             )
             groups.append(Group(f"{slot.benchmark} {slot.wish.place} {key}", of_tasks or label))
             if slot.task or not of_tasks:
-                label = Label.plain(slot.task or ("Mean" if is_in_score_units(key) else "Range"))
+                label = Label.plain(slot.task or ("Mean" if is_score(key) else "Range"))
         elif by_task:
             groups.append(None)
         better = column.better if slot.task is None else None

@@ -14,6 +14,7 @@ from compass.metrics._table import METRICS, is_in_score_units
 @dataclass(frozen=True)
 class Reported:
     found: Evaluation
+    key: str
     value: Value | None = None
     runs: int = 0
     """How many the value is the mean of; 0 where that is not known."""
@@ -24,25 +25,30 @@ class Reported:
     """Instead of a value: the tasks in their order."""
 
 
+def is_score(key: str) -> bool:
+    """Whether a metric or a measure is a score or a change in scores, and so may be a fraction or percent."""
+    return is_in_score_units(key) or (key in METRICS and METRICS[key].has_own_scores)
+
+
 def reported(found: Evaluation | None, key: str) -> Reported | None:
     if found is None:
         return None
     if computed := found.metrics.get(key):
-        unit = "" if is_in_score_units(key) else computed.unit
-        return Reported(found, computed.value, len(computed.per_run), unit)
+        unit = "" if is_score(key) else computed.unit
+        return Reported(found, key, computed.value, len(computed.per_run), unit)
     if not (given := found.given.get(key)):
         return None
     if given.scalar:
-        return Reported(found, given.scalar, len(given.per_run), given.unit)
+        return Reported(found, key, given.scalar, len(given.per_run), given.unit)
     numbers = [item for _, item, _ in given.series if isinstance(item, float)]
     if not numbers:
         names = tuple(str(item) for _, item, _ in given.series)
-        return Reported(found, names=names) if names else None
-    if is_in_score_units(key):  # Such a metric is the mean of its values for single tasks.
-        return Reported(found, Value(Value.over(numbers).mean), unit=given.unit)
+        return Reported(found, key, names=names) if names else None
+    if is_score(key):  # Such a metric is the mean of its values for single tasks.
+        return Reported(found, key, Value(Value.over(numbers).mean), unit=given.unit)
     if min(numbers) == max(numbers):  # Without the word, the same value for each task would read as their total.
-        return Reported(found, Value(numbers[0]), unit=f"{given.unit} each".strip())
-    return Reported(found, Value(min(numbers)), unit=given.unit, upper=max(numbers))
+        return Reported(found, key, Value(numbers[0]), unit=f"{given.unit} each".strip())
+    return Reported(found, key, Value(min(numbers)), unit=given.unit, upper=max(numbers))
 
 
 def for_each_task(found: Evaluation | None, key: str) -> dict[int, Reported]:
@@ -51,10 +57,10 @@ def for_each_task(found: Evaluation | None, key: str) -> dict[int, Reported]:
         return {}
     if computed := found.metrics.get(key):
         pairs = enumerate(zip(computed.per_task, computed.terms, strict=True))
-        return {task: Reported(found, value, len(runs)) for task, (value, runs) in pairs if value}
+        return {task: Reported(found, key, value, len(runs)) for task, (value, runs) in pairs if value}
     given = found.given.get(key)
     return {
-        task: Reported(found, Value(item, std), unit=given.unit)
+        task: Reported(found, key, Value(item, std), unit=given.unit)
         for task, item, std in (given.series if given else ())
         if given and isinstance(item, float)
     }
@@ -73,7 +79,7 @@ def shared(method: Method, benchmarks: Sequence[str], key: str) -> Evaluation | 
     results = method.source.get("results", {})
     own = [results.get("benchmarks", {}).get(name, {}) for name in benchmarks]
     values = [reported(method.on(name), key) for name in benchmarks]
-    if is_in_score_units(key) or "scores" in inputs:
+    if is_score(key) or "scores" in inputs:
         return any(values)
     if not any(name in keys for keys in own for name in (key, *inputs)):  # It stands outside "benchmarks", if anywhere.
         values = [value for value in values if value]
@@ -86,4 +92,4 @@ def scale_of(value: Reported) -> str:
     """PERCENT or FRACTION, of a value in the unit of the scores. Empty for losses, and for other units."""
     if value.unit:
         return PERCENT if value.unit == PERCENT else ""
-    return value.found.scale
+    return value.found.own_scales.get(value.key, value.found.scale)

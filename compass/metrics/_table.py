@@ -39,6 +39,8 @@ class Metric:
     """The heading of its per-task form, if that has its own."""
     paper_heading: str = ""
     """For a table that does not define its headings, where `heading` says too little."""
+    has_own_scores: bool = False
+    """Whether it is a mean of scores that are not those of the runs, and so may be in another unit."""
     is_average: bool = False
     """Whether it is one plain average of scores, which alone does not report a metric for each task."""
 
@@ -94,7 +96,7 @@ _ROWS = (
            "", options=_SIGNED, needs="held out"),
     Metric(_others.lca, "LCA", ("learning_curves",), "forward_transfer",
            "learning curve area",
-           "Mundt et al. 2022, eq. 9–10", unit="", better=_LIKE),
+           "Mundt et al. 2022, eq. 9–10", unit="", better=_LIKE, has_own_scores=True),
     Metric(_others.codelength, "CL", ("codelength",), "forward_transfer",
            "online codelength",
            "Mundt et al. 2022, eq. 11", unit="bits", better="lower", parts=("classes", "probabilities")),

@@ -80,6 +80,54 @@ def test_percent_scales_only_fractions_and_needs_to_know_the_unit():
     assert (rows["A"], rows["B"]) == (["80.0"], ["0.8"])
 
 
+@pytest.mark.parametrize(
+    "results",
+    [
+        {"benchmarks": {"x": {AP: 19.6}, "y": {AP: 0.9}}},
+        {"scores": {"values": [[0.5, 0.7]], "holds": "final"}, "forgetting": 12.5},
+        {AP: 0.7, "forgetting": 12.5},
+    ],
+)
+def test_percent_asks_for_the_unit_where_an_entry_suggests_both(results):
+    with pytest.raises(compass.CompassError, match='Add "unit"'):
+        markdown_table([given("A", **results)], percent=True)
+
+
+def test_stated_units_settle_it():
+    entries = [given("A", unit="percent", benchmarks={"x": {AP: 19.6}, "y": {AP: 0.9}})]
+    assert markdown_table(entries, percent=True)[0]["A"] == ["19.6", "0.9"]
+    entries = [given("A", forgetting={"value": 12.5, "unit": "%"}, **{AP: 0.7})]
+    assert markdown_table(entries, percent=True)[0]["A"] == ["70.0", "12.5"]
+    with pytest.raises(compass.CompassError, match=r"12\.5 is no fraction"):
+        markdown_table([given("A", unit="fraction", forgetting=12.5)])
+
+
+def test_losses_and_scores_share_no_column_and_have_no_difference():
+    entries = [entry("A", 0.3, peak=0.1, higher_is_better=False), given("J", **{AP: 0.1}) | {"bound": True}]
+    with pytest.raises(compass.CompassError, match='add "higher_is_better": false to the results of "J"'):
+        markdown_table(entries)
+    [warning] = build(entries, {"kind": "numbers", "file": "n.tex", "percent": True})
+    assert '"A" are losses' in warning
+    assert r"{0.0\or \cleva@none}" in read("n.tex")
+
+
+def test_the_learning_curve_area_has_the_unit_of_its_curves():
+    entries = [given("A", learning_curves=[[0.1, 0.5, 0.6]]), given("B", learning_curves=[[10, 20, 30]])]
+    entries.append(entry("C", 60, peak=90, learning_curves=[[0.1, 0.2]]))
+    rows, _, said = markdown_table(entries, columns=["lca"], percent=True, best="bold")
+    assert ([rows[name] for name in "ABC"], said) == ([["**40.0**"], ["20.0"], ["15.0"]], [])
+    assert "are fractions" in markdown_table(entries, columns=["lca"])[2][0]
+
+
+def test_a_warning_that_holds_for_every_column_comes_once():
+    loaded = compass.load(
+        {"entries": [entry("A", 0.5), entry("B", 60, peak=90)], "outputs": [{"kind": "table", "file": "t.md"}]}
+    )
+    with pytest.warns(compass.CompassWarning) as said:
+        loaded.build()
+    assert len(said) == 1
+
+
 def test_counts_are_short_and_amounts_have_their_unit():
     entries = [
         given("A", parameters=11_900_000, stored_data=2000, compute_time={"per_run": [100, 120], "unit": "s"}),
