@@ -103,7 +103,6 @@ def _panel(
     drawn, units, counts, directions = [], {}, {}, {}
     for method, line, found in shown:
         factor = found.percent_factor(method.place) if percent else 1
-        directions[found.higher_is_better] = method
         if _has_curve(found):
             curve = _curve(line, found, spread)
             counts[str(len(curve.means))] = method
