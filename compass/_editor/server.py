@@ -135,7 +135,9 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], dict[str, Any]]]:
         description = workspace.read(_sent())
         vocabulary = views.vocabulary(description.definition)
         is_known = request.args.get("vocabulary", vocabulary["id"]) == vocabulary["id"]
-        return views.preview(description) | ({} if is_known else {"vocabulary": vocabulary})
+        return views.preview(description, request.args.get("backdrop")) | (
+            {} if is_known else {"vocabulary": vocabulary}
+        )
 
     def save() -> dict[str, Any]:
         workspace.save(_sent(), request.args.get("base", ""))

@@ -34,6 +34,7 @@ def _view(kind: str, text: str, message: str, place: Place, key: str) -> dict[st
         "kind": kind,
         "text": _FLAG.sub("", text),
         "message": _FLAG.sub("", message),
+        "file": place.file,
         "path": place.path,
         "key": key,
     }

@@ -57,8 +57,8 @@ def _table(table: Table) -> dict[str, Any]:
     ]
     head.append([heading([_run(table.corner)]), *(heading(_heading(column)) for column in table.columns)])
     rows = [
-        [_runs(label), *map(_cell, cells)]
-        for label, *cells in zip(table.labels, *(column.printed for column in table.columns), strict=True)
+        [_runs(label), *(_cell(column.printed[index], column.longest_std) for column in table.columns)]
+        for index, label in enumerate(table.labels)
     ]
     return {
         "head": head,
@@ -73,9 +73,11 @@ def _heading(column: Column) -> Runs:
     return [*_runs(column.label or Label.plain(column.heading)), _run(unit + arrow)]
 
 
-def _cell(cell: PrintedCell | None) -> Runs:
+def _cell(cell: PrintedCell | None, longest_std: str) -> Runs:
+    """A cell without a deviation leaves room for one, so that the numbers line up."""
+    room = [{**_run(f" ± {longest_std}", "small"), "blank": True}] if longest_std and not (cell and cell.std) else []
     if cell is None:
-        return [_run("–")]
+        return [_run("–"), *room]
     number = cell.number + (f" to {cell.upper}" if cell.upper else "")
     runs = [
         _run(number, *{1: ["b"], 2: ["u"]}.get(cell.rank, [])),
@@ -83,7 +85,7 @@ def _cell(cell: PrintedCell | None) -> Runs:
         _run(cell.text and f" {cell.text}"),
         _run(cell.sign.text if cell.sign else "", "sup"),
     ]
-    return [run for run in runs if run["text"]]
+    return [run for run in runs if run["text"]] + room
 
 
 def _runs(label: Label) -> Runs:

@@ -13,8 +13,8 @@ from typing import Any, Literal
 from compass._api.editing.messages import notice_views, problem_views
 from compass._api.editing.uploads import File, runs_of_upload
 from compass._api.reading_keys import reading_keys
-from compass._base.errors import CompassError, Place, error, show
-from compass._base.notices import collect, warn
+from compass._base.errors import CompassError, Place, Problem, error, show
+from compass._base.notices import CompassWarning, collect, warn
 from compass._model.reading import READING_KEYS, Reading
 from compass._model.results import Results
 from compass._model.run import Run
@@ -56,8 +56,12 @@ class _Read:
     source: Source
     runs: list[Run] = field(default_factory=list)
     doubts: set[str] = field(default_factory=set)
-    messages: list[dict[str, Any]] = field(default_factory=list)
-    is_sound: bool = False
+    notices: Sequence[CompassWarning] = ()
+    faults: Sequence[Problem] = ()
+
+    def report(self, counted: Collection[Run]) -> dict[str, Any]:
+        messages = [*problem_views(self.faults), *notice_views(self.notices)]
+        return {"runs": sum(run in counted for run in self.runs), "readable": bool(self.runs), "messages": messages}
 
 
 class RunList:
@@ -69,33 +73,33 @@ class RunList:
         self._stored: dict[str, list[Run]] = {}
         self.sources = [source for slot, keys in self._slots.items() if "scores" in keys for source in self._of(slot)]
 
+    def reports(self) -> list[dict[str, Any]]:
+        """On the sources that `base` holds."""
+        read = map(self._read, self.sources)
+        return [one.report(one.runs) for one in read]
+
     def apply(self, sources: Sequence[Source]) -> dict[str, Any]:
-        """The `results` that these sources give, and a report on each. One that cannot be used is left out."""
+        """The `results` that these sources give, and a report on each.
+
+        A dropped file that cannot be used is left out. What the description held is never left out, since it would be
+        lost on saving: the change is refused instead.
+        """
         read = [self._read(source) for source in sources]
-        used = [one for one in read if one.is_sound]
+        if faults := [fault for one in read if one.source.kind != "dropped" for fault in one.faults]:
+            raise CompassError(*dict.fromkeys(faults))
+        sound = [one for one in read if one.runs]
         try:
-            results, counted, said = self._assemble(used)
+            results, counted, said = self._assemble(sound)
         except CompassError:
-            # What was there before stays, and each further source joins it if it can.
-            candidates, used = used, [one for one in used if one.source in self.sources]
+            used = [one for one in sound if one.source.kind != "dropped"]
             results, counted, said = self._assemble(used)
-            for one in (one for one in candidates if one not in used):
+            for one in (one for one in sound if one not in used):
                 try:
-                    results, counted, said = self._assemble([o for o in candidates if o in used or o is one])
+                    results, counted, said = self._assemble([o for o in sound if o in used or o is one])
                     used.append(one)
                 except CompassError as raised:
-                    one.messages += problem_views(raised.problems)
-        reports = [
-            {
-                "runs": len([run for run in one.runs if run in counted]),
-                "tasks": len(one.runs[0].tasks) if one.runs else 0,
-                "lower": any(run.is_loss for run in one.runs),
-                "readable": one.is_sound,
-                "messages": one.messages,
-            }
-            for one in read
-        ]
-        return {"results": results, "reports": reports, "messages": said}
+                    one.faults = raised.problems
+        return {"results": results, "reports": [one.report(counted) for one in read], "messages": said}
 
     def _of(self, slot: str) -> list[Source]:
         keys = self._slots[slot]
@@ -148,9 +152,9 @@ class RunList:
                     read.runs = self._runs(source, reading, stated)
                     remark_on(read.runs, stated, reading, not read.runs[0].is_loss, lambda _: Place(source.name))
                     read.doubts = open_doubts(read.runs, stated, reading)
-            read.messages, read.is_sound = notice_views(said), True
+            read.notices = said
         except CompassError as raised:
-            read.messages = problem_views(raised.problems)
+            read.runs, read.faults = [], raised.problems
         return read
 
     def _runs(self, source: Source, reading: Reading, stated: Keys) -> list[Run]:
@@ -208,6 +212,8 @@ class RunList:
         _refuse_paths(group)
         runs = finished([run for one in group for run in one.runs if run.benchmark == slot])
         counted.update(runs)
+        if any(one.source.kind == "stored" and one.runs[0] not in counted for one in group):
+            raise error("This has more tasks than the stored runs.", "Replace them, or remove it.")
         group = [one for one in group if counted.intersection(one.runs)]
         chosen = {key: value for one in group for key, value in one.source.beside.items()}
         kept, stated = self._kept(slot), self._stated(slot)

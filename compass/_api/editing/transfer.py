@@ -13,7 +13,7 @@ from compass._api.editing.uploads import File, Upload, kind_of, safe_name
 from compass._api.editing.workspace import Workspace
 from compass._api.reading_keys import reading_keys
 from compass._base import limits
-from compass._base.errors import Place, Problems, error, show, suggest
+from compass._base.errors import CompassError, Place, Problems, error, show, suggest
 from compass._base.notices import notice
 from compass._base.reading import decode, read_limited
 from compass._build.outputs import output_bytes
@@ -82,14 +82,18 @@ def run_list(workspace: Workspace, sent: Any, uploads: Sequence[Upload]) -> dict
     """An entry's `results` for the `sources` that were sent. Without those, the sources that its `results` hold."""
     from compass._api.editing.sources import RunList, Source  # Loads NumPy.
 
+    named = {"definition": sent["definition"]} if sent.get("definition") else {}
+
     def evaluate(results: Mapping[str, Any]) -> Results:
-        entry = {"label": sent["label"], "results": results}
-        named = {"definition": sent["definition"]} if sent.get("definition") else {}
-        return workspace.read({**named, "entries": [entry]}).methods[0].results
+        data = {"entries": [{"label": "", "results": results}], "benchmarks": dict.fromkeys(sent["benchmarks"], "")}
+        try:
+            return workspace.read(data | named).methods[0].results
+        except CompassError as raised:
+            raise CompassError(*(replace(p, place=replace(p.place, entry=None)) for p in raised.problems)) from None
 
     runs = RunList(sent["results"], evaluate, sent["benchmarks"])
     if "sources" not in sent:
-        return {**runs.apply(runs.sources), "sources": [vars(source) for source in runs.sources]}
+        return {"reports": runs.reports(), "sources": [vars(source) for source in runs.sources]}
     files = iter(_files(uploads))
     sources = [Source(**{**source, "files": tuple(next(files) for _ in source["files"])}) for source in sent["sources"]]
     return runs.apply(sources)

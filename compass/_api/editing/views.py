@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +19,7 @@ from compass._layout.compass.frame import Frame, axis_angle
 from compass._layout.compass.sheet import sheet
 from compass._layout.compass.targets import targets
 from compass._layout.geometry import CENTER, band, marker
+from compass._layout.scene import Point, Scene, Text
 from compass._model.colors import NAMED, WHITE
 from compass._model.comparison import Comparison
 from compass._model.definition import Definition, Item
@@ -71,7 +73,7 @@ def vocabulary(definition: Definition) -> dict[str, Any]:
         },
         "listings": {key: _grounds(listing) for key, listing in catalogue.bundled().items()},
     }
-    return {**words, "id": hashlib.sha256(json.dumps(words).encode()).hexdigest()}
+    return _with_id(words)
 
 
 def _grounds(listing: Listing) -> dict[str, Any]:
@@ -79,31 +81,40 @@ def _grounds(listing: Listing) -> dict[str, Any]:
     return {key: getattr(listing, key) for key in ("model_labelled", "evidence", "doubtful", "not_read")}
 
 
-def preview(description: Description) -> dict[str, Any]:
+def preview(description: Description, known: str | None = None) -> dict[str, Any]:
+    """With `known`, the id of the `backdrop` that the page has, `svg` holds no text, and a new backdrop brings it."""
     rendering = Rendering(description)
     figure = rendering.figure(rendering.printed)
     scene, centers = sheet(figure, per_row=1)  # So that each compass stays large enough to click.
-    identities = all_identities(description, rendering.plan)
-    entries = [_entry(*pair, description) for pair in zip(description.methods, identities, strict=True)]
+    drawn = dict(zip(map(id, rendering.printed.methods), rendering.plan.drawn, strict=True))
+    entries = [_entry(method, description) for method in description.methods]
+    if len(drawn) < len(entries):
+        for entry, identity in zip(entries, all_identities(description, rendering.plan), strict=True):
+            entry |= _look(identity)
+    for number, panel in enumerate(figure.panels):
+        for method, identity in zip(panel.methods, panel.identities, strict=True):
+            entry = entries[drawn[id(method)]]
+            entry |= {"text": method.label.text, "panels": [*entry["panels"], number], **_look(identity)}
     for index in plan(description, Output({"kind": "compass"}), Options()).drawn:
         entries[index]["drawn_by_default"] = True
-    positions = {
-        id(method): index for method, index in zip(rendering.printed.methods, rendering.plan.drawn, strict=True)
-    }
-    for number, panel in enumerate(figure.panels):
-        for method in panel.methods:
-            entry = entries[positions[id(method)]]
-            entry["text"] = method.label.text
-            entry["panels"].append(number)
-    return {
-        "svg": scene_svg(scene),
-        "centers": [(x - scene.low[0], scene.high[1] - y) for x, y in centers],
-        **_areas(figure.paint.frame),
-        "entries": entries,
-    }
+    view = {"centers": [(x - scene.low[0], scene.high[1] - y) for x, y in centers], "entries": entries}
+    if known is None:
+        return {**view, "svg": scene_svg(scene), **_areas(figure.paint.frame)}
+    backdrop = _backdrop(figure.paint.frame, scene.low, scene.high, scene.texts)
+    new = {} if backdrop["id"] == known else {"backdrop": backdrop}
+    return {**view, "svg": scene_svg(replace(scene, texts=())), **new}
 
 
 @lru_cache(maxsize=8)
+def _backdrop(frame: Frame, low: Point, high: Point, texts: tuple[Text, ...]) -> dict[str, Any]:
+    """What a click leaves as it is. Writing and parsing the text would be half of a click's work."""
+    return _with_id({"texts": scene_svg(Scene(low, high, (), texts), white=False), **_areas(frame)})
+
+
+def _with_id(data: dict[str, Any]) -> dict[str, Any]:
+    return {**data, "id": hashlib.sha256(json.dumps(data).encode()).hexdigest()}
+
+
 def _areas(frame: Frame) -> dict[str, Any]:
     """What can be clicked, and the labels of the star, which only explain."""
     definition, half = frame.definition, 180 / len(frame.definition.axes)
@@ -117,25 +128,49 @@ def _areas(frame: Frame) -> dict[str, Any]:
     }
 
 
-def _entry(method: Method, identity: Identity, description: Description) -> dict[str, Any]:
+def _look(identity: Identity) -> dict[str, str]:
+    return {"color": identity.color.hex, "icon": path_data(marker(identity.shape, CENTER, 7))}
+
+
+def _entry(method: Method, description: Description) -> dict[str, Any]:
     """`defaults` is what each mark is where the entry does not state it."""
     return {
         "text": method.label.text,
         "label": method.source.get("label"),
         "plain_label": method.label.text,
         "panels": [],
-        "color": identity.color.hex,
-        "icon": path_data(marker(identity.shape, CENTER, 7)),
         "defaults": {
             "inner_level": dict(method.listed_levels),
             "outer_level": {key: default._asdict() for key, default in method.defaults.items() if default.origin},
         },
-        "benchmarks": _benchmarks(method, description) if method.results.benchmarks else [],
+        "shows": _kinds_shown(method) if method.results.benchmarks else [],
         "fills": [m.label.text for m in description.definition.measures if m.key in method.results.fills],
+        "benchmarks": _benchmarks(_Scored(id(method.results), method, description))
+        if method.results.benchmarks
+        else [],
     }
 
 
-def _benchmarks(method: Method, description: Description) -> list[dict[str, Any]]:
+def _kinds_shown(method: Method) -> list[str]:
+    """The kinds of output for which its results have something."""
+    from compass._build.plot_outputs import in_curves, in_matrices  # Loads NumPy.
+
+    plots = {"curves": in_curves, "matrices": in_matrices}
+    names = method.results.benchmarks
+    return ["table", "numbers", *(kind for kind, shows in plots.items() if any(shows(method, name) for name in names))]
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """A key for the cache. The workspace gives the same `Results` object for as long as nothing in them changes."""
+
+    results_id: int
+    method: Method = field(compare=False)
+    description: Description = field(compare=False)
+
+
+@lru_cache(maxsize=64)
+def _benchmarks(key: _Scored) -> list[dict[str, Any]]:
     from compass._tables.metrics_tables import scored, values_of  # Loads NumPy.
 
     return [
@@ -144,9 +179,9 @@ def _benchmarks(method: Method, description: Description) -> list[dict[str, Any]
             "runs": len(found.runs),
             "tasks": len(found.tasks),
             "lower": not found.higher_is_better,
-            "metrics": values_of(description, row),
+            "metrics": values_of(key.description, row),
         }
-        for (name, found), row in zip(method.results.benchmarks.items(), scored(method), strict=True)
+        for (name, found), row in zip(key.method.results.benchmarks.items(), scored(key.method), strict=True)
     ]
 
 

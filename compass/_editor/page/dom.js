@@ -21,6 +21,10 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+export function setAttribute(element, name, value) {
+  if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
+}
+
 /** Sets a field's value without moving the caret of someone who is typing in it. */
 export function setValue(input, value) {
   if (input.value !== String(value)) input.value = value;
@@ -48,9 +52,11 @@ export function offerDownload(blob, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+export const parseSvg = (source) => new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
+
 /** Draws the server's SVG into `holder`. Only what differs is replaced, since laying the text out again is slow. */
 export function drawSvg(holder, source, ...overlays) {
-  const picture = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
+  const picture = parseSvg(source);
   const title = picture.querySelector("title"); // A browser would show it over our own tooltips.
   picture.setAttribute("aria-label", title.textContent);
   title.remove();
@@ -59,6 +65,6 @@ export function drawSvg(holder, source, ...overlays) {
     picture.append(...overlays);
     return holder.replaceChildren(picture);
   }
-  for (const { name, value } of picture.attributes) if (present.getAttribute(name) !== value) present.setAttribute(name, value);
+  for (const { name, value } of picture.attributes) setAttribute(present, name, value);
   [...picture.children].forEach((child, index) => child.isEqualNode(present.children[index]) || present.children[index].replaceWith(child));
 }

@@ -1,6 +1,6 @@
 // The list of entries.
 
-import { $, html, setText, svg } from "./dom.js";
+import { $, html, setAttribute, setText, svg } from "./dom.js";
 import { canShow, currentTab, forget, isShown, setShown, swap, welcome } from "./outputs.js";
 import { change, copy, entry, select, state, subscribe } from "./store.js";
 
@@ -60,11 +60,11 @@ function show(what) {
   while (list.children.length > entries.length) list.lastChild.remove();
   while (list.children.length < entries.length) list.append(item(list.children.length));
   [...list.children].forEach(({ children: [button, box] }, index) => {
-    button.setAttribute("aria-current", index === state.selected);
+    setAttribute(button, "aria-current", index === state.selected);
     button.title = nameOf(index);
     setText(button.lastChild, button.title);
-    button.querySelector("path").setAttribute("d", state.view?.entries[index]?.icon ?? "");
-    button.querySelector("path").setAttribute("fill", state.view?.entries[index]?.color ?? "none");
+    setAttribute(button.querySelector("path"), "d", state.view?.entries[index]?.icon ?? "");
+    setAttribute(button.querySelector("path"), "fill", state.view?.entries[index]?.color ?? "none");
     box.checked = shown.includes(entries[index]);
     box.disabled = box.checked ? shown.length === 1 : !canShow(output, entries[index]);
     box.title = box.ariaLabel = `${button.title} ${output.kind === "compass" ? "on" : "in"} the ${title.toLowerCase()}`;

@@ -101,11 +101,14 @@ export function swap(a, b) {
   }
 }
 
-export const canShow = (output, entry) => ["compass", "marks"].includes(output.kind) || Boolean(entry.results);
+const viewOf = (entry) => state.view?.entries[state.description.entries.indexOf(entry)];
+
+/** Whether the entry has what this kind of output shows. */
+export const canShow = ({ kind }, entry) => ["compass", "marks"].includes(kind) || Boolean(viewOf(entry)?.shows.includes(kind));
 
 export function isShown(output, entry) {
   if (output.entries) return nameIn(lists(output), entry) !== undefined;
-  const view = state.view?.entries[state.description.entries.indexOf(entry)];
+  const view = viewOf(entry);
   // A declared compass leaves out a bound or a quoted row that has no marks.
   return canShow(output, entry) && !(output.kind === "compass" && declared().some(({ kind }) => kind === "compass") && view && !view.drawn_by_default);
 }

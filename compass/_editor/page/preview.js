@@ -1,6 +1,6 @@
 // The compass, which follows every change and is itself a control.
 
-import { $, drawSvg, showIfChanged, svg } from "./dom.js";
+import { $, drawSvg, parseSvg, setAttribute, showIfChanged, svg } from "./dom.js";
 import { addEntries, nameOf } from "./entries.js";
 import { marksAreKnown, toggleLevel, toggleMark, toggleNotApplicable } from "./marks.js";
 import { note, report } from "./messages.js";
@@ -8,7 +8,9 @@ import { ask } from "./server.js";
 import { announce, entry, select, state, subscribe, text } from "./store.js";
 import { explain } from "./tooltip.js";
 
+const texts = svg("g");
 const overlay = svg("g", { "aria-hidden": "true" }); // A group for each compass.
+let backdrop = { id: "" }; // The text and the areas to click, which the server sends only when they change.
 let shownPanel = 0;
 let busy = false;
 const lastViews = new WeakMap(); // For each entry, what the server said of it, and of which results.
@@ -24,7 +26,7 @@ export async function refresh() {
   let answer;
   do {
     sent = text();
-    answer = await ask("preview", { query: { vocabulary: state.vocabulary.id }, body: sent });
+    answer = await ask("preview", { query: { vocabulary: state.vocabulary.id, backdrop: backdrop.id }, body: sent });
   } while (sent !== text() && !answer.stopped);
   busy = false;
   $("paper").classList.toggle("stale", Boolean(answer.problems));
@@ -44,12 +46,15 @@ export async function refresh() {
 }
 
 function draw() {
-  const { centers, targets, labels } = state.view;
-  drawSvg($("paper"), state.view.svg, overlay);
+  backdrop = state.view.backdrop ?? backdrop;
+  const [{ centers }, { id, targets, labels }] = [state.view, backdrop];
+  drawSvg($("paper"), state.view.svg, texts, overlay);
+  showIfChanged(texts, id, () => [parseSvg(backdrop.texts).lastElementChild]);
   $("paper").classList.toggle("tall", centers.length > 1);
-  showIfChanged(overlay, [state.vocabulary.id, centers.length, targets], () =>
+  // A click may have begun on the overlay, so it outlives a change of the text.
+  showIfChanged(overlay, [state.vocabulary.id, centers.length, targets[0].area, targets.at(-1).area], () =>
     centers.map((_, panel) => svg("g", {}, ...labels.map(label), ...targets.map((one) => target(one, panel)))));
-  centers.forEach((center, panel) => overlay.children[panel].setAttribute("transform", `translate(${center})`));
+  centers.forEach((center, panel) => setAttribute(overlay.children[panel], "transform", `translate(${center})`));
 }
 
 function label({ key, area }) {

@@ -1,7 +1,7 @@
 // The selected entry's runs and metrics for each benchmark, and the messages about every entry's results.
 
 import { $, capitalised, counted, html, option, setText, showIfChanged } from "./dom.js";
-import { addMessages, leadTo, messagesOf, warning } from "./messages.js";
+import { addMessages, leadTo, messagesOf } from "./messages.js";
 import { openReading, spelled, valuesOf } from "./reading.js";
 import { changeSources, choose, fetchList, listOf, removeResults, removeSources } from "./runs.js";
 import { entry, state, subscribe } from "./store.js";
@@ -18,12 +18,13 @@ function runRow({ index, name, choices, runs }) {
     html("small", {}, said.join("; ")));
 }
 
-function benchmarkPart({ name, rows, found }) {
+/** `givers` are the positions of the sources of its scores. */
+function benchmarkPart({ name, rows, givers, found }) {
   const direction = html("input", {
     type: "checkbox",
-    change: () => choose(entry(), rows.filter((row) => row.runs).map((row) => sourceAt(row.index)), { higher_is_better: !direction.checked }),
+    change: () => choose(entry(), givers.map(sourceAt), { higher_is_better: !direction.checked }),
   });
-  Object.assign(direction, { checked: Boolean(found?.lower), disabled: !rows.some((row) => row.runs) });
+  Object.assign(direction, { checked: Boolean(found?.lower), disabled: !givers.length });
   const size = found?.tasks ? `${counted(found.tasks, "task")}, ${counted(found.runs, "run")}` : "";
   return html("div", { class: "benchmark", role: "group", "aria-label": name || "Runs" },
     ...(name ? [html("h3", {}, name)] : []),
@@ -41,7 +42,10 @@ function show() {
   const rows = sources.map(({ name, choices, benchmark }, index) => ({ index, name, choices, benchmark, runs: reports[index].runs }));
   const names = new Set([...rows.map((row) => row.benchmark), ...(view?.benchmarks ?? []).map((found) => found.name)]);
   const parts = [...names].map((name) => ({
-    name, rows: rows.filter((row) => row.benchmark === name), found: view?.benchmarks.find((found) => found.name === name),
+    name,
+    rows: rows.filter((row) => row.benchmark === name),
+    givers: rows.filter((row) => row.runs && [name, ""].includes(row.benchmark)).map((row) => row.index),
+    found: view?.benchmarks.find((found) => found.name === name),
   }));
   showIfChanged($("metrics"), parts, () => parts.map(benchmarkPart));
   $("remove-results").hidden = !entry().results && !rows.length;
@@ -54,6 +58,8 @@ function show() {
   showIfChanged($("benchmarks"), known, () => known.map((name) => option(name)));
 }
 
+const repeats = (message, other) => Boolean(other.message) && message.text.endsWith(other.message);
+
 /** A source's messages, each with the buttons that answer it. */
 function sourceMessages(one, source, { messages, runs, readable }, index) {
   const answers = (key) => Object.fromEntries(Object.entries(valuesOf(key)).map(([label, value]) =>
@@ -62,9 +68,12 @@ function sourceMessages(one, source, { messages, runs, readable }, index) {
   const replace = () => changeSources(one, (sources, reports) => sources.filter((other, k) => !(reports[k].runs && isRival(other))));
   const unused = { ...(readable && { "Replace the other runs": replace }), Remove: () => removeSources(one, [source]) };
   const isExplained = runs || messages.some(({ kind }) => kind === "error");
-  return [...(isExplained ? [] : [warning(`${source.name} is not used, since it has fewer tasks than the other runs.`)]), ...messages].map((message) => ({
+  const shorter = isExplained ? [] : [{ kind: "warning", message: "This is not used, since it has fewer tasks than the other runs." }];
+  // Named files may have changed on disk since the list was made.
+  const holds = (message) => source.kind !== "named" || messagesOf(state.checked).some((other) => repeats(other, message));
+  return [...shorter, ...messages].filter(holds).map((message) => ({
     ...message,
-    text: message.message === undefined || message.text.startsWith(source.name.replace(/\/$/, "")) ? message.text : `${source.name}: ${message.message}`,
+    text: message.file ? message.text : `${source.name}: ${message.message}`,
     actions: { ...answers(message.key), "Read as…": () => openReading(one, source), ...(!runs && unused), ...leadTo(index) },
   }));
 }
@@ -78,8 +87,8 @@ function messages() {
   });
   const ofDescription = messagesOf(state.checked).flatMap((message) => {
     const [section, index] = message.path ?? [];
-    const isRepeat = (others = []) => message.message && others.some((other) => other.message === message.message);
-    if (isRepeat(section === "entries" ? ofRuns[index] : ofRuns.flat())) return [];
+    const said = section === "entries" ? ofRuns[index] ?? [] : ofRuns.flat();
+    if (said.some((other) => repeats(message, other))) return [];
     return { ...message, actions: section === "entries" && index !== undefined ? leadTo(index) : {} };
   });
   return [...ofRuns.flat(), ...ofDescription];

@@ -16,11 +16,10 @@ const inTurn = queue();
 /** Undefined until `fetchList` has asked for it. */
 export const listOf = (entry) => entry[LIST] ?? (entry.results ? unchanged.get(entry.results) : EMPTY);
 
-function send(entry, base, sources) {
+function send(base, sources) {
   const { definition, benchmarks = {} } = state.description;
   const declared = Object.keys(benchmarks);
   const list = {
-    label: entry.label ?? entry.use,
     definition,
     results: base,
     benchmarks: declared.length ? [...declared, ...(sources ?? []).map(({ benchmark }) => benchmark)].filter(Boolean) : [],
@@ -32,7 +31,7 @@ function send(entry, base, sources) {
 async function known(entry) {
   const base = entry.results;
   if (!listOf(entry)) {
-    const answer = await send(entry, base);
+    const answer = await send(base);
     const { sources = [], reports = [] } = answer;
     unchanged.set(base, { base, sources, reports, messages: answer.problems ? messagesOf(answer) : [] });
     announce("status");
@@ -46,7 +45,7 @@ export const fetchList = (entry) => listOf(entry) || inTurn(() => known(entry));
 export const changeSources = (entry, edit) => inTurn(async () => {
   const list = await known(entry);
   const sources = edit(list.sources, list.reports);
-  const answer = await send(entry, list.base, sources);
+  const answer = await send(list.base, sources);
   if (answer.problems) return report(...messagesOf(answer));
   if (!state.description.entries.includes(entry)) return report(warning("The entry changed while its files were read, so its runs stay as they were."));
   state.outcome = [];

@@ -13,7 +13,8 @@ export const shownOutput = () => (shown.key === currentTab().key ? shown.answer 
 const hasNothingToShow = () => currentTab().index < 0 && !state.description.entries.some((entry) => entry.results);
 
 /** Text with its style: runs of a label, or the parts of a cell. */
-const styled = (runs) => runs.map(({ text, tags }) => tags.reduce((inner, tag) => html(tag, {}, inner), text));
+const styled = (runs) => runs.map(({ text, tags, blank }) =>
+  tags.reduce((inner, tag) => html(tag, blank ? { class: "blank" } : {}, inner), text));
 
 function table({ head, groups, note }) {
   const heading = ({ runs, span, is_group }) => html("th", { colspan: span, class: is_group ? "group" : "", scope: "col" }, ...styled(runs));
@@ -57,6 +58,7 @@ function show() {
     html("button", { role: "tab", class: "quiet", "aria-selected": selected, tabindex: selected ? 0 : -1, click: () => openTab(tab) }, title)));
   $("paper").hidden = current !== "compass";
   $("sheet").hidden = current === "compass";
+  $("stage").parentNode.classList.toggle("results-only", !["compass", "marks"].includes(currentTab().output.kind));
   refresh();
 }
 
