@@ -71,11 +71,6 @@ def repeat(messages: Iterable[CompassWarning]) -> None:
         _issue(type(message), message.parts if message.parts.message else Parts(str(message)))
 
 
-def reissue(message: CompassWarning, parts: Parts) -> None:
-    """Issue what `collect` kept, in other words."""
-    _issue(type(message), parts)
-
-
 def _issue(kind: type[CompassWarning], parts: Parts) -> None:
     issued = kind(str(parts))
     issued.parts = parts

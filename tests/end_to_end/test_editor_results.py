@@ -125,7 +125,7 @@ def test_a_warning_stays_until_it_is_answered(page, edit):
     expect(doubt).to_have_count(0)
     assert saved(page)["entries"][0]["results"] == {"scores": {"values": TRANSPOSED, "rows": "time"}}
     press(page, "Undo")
-    read_as(page, "Stored run 1", Rows="tasks")
+    press(page, "Rows: tasks")
     expect(metric(page, "average performance")).to_have_text("70.0")
     expect(doubt).to_have_count(0)
 
@@ -143,6 +143,12 @@ def test_seeds_are_added_and_removed_one_by_one(page, edit):
     expect(metric(page, "average performance")).to_have_text("71.0 ± 1.0")
     saved(page)
     edit("c.json")
+    read_as(page, "Stored run 1", Head="NME")  # This is refused, since leaving the run out would lose it.
+    expect(page.locator("#messages .error")).to_contain_text('"head"')
+    drop(page, "#entry", [["longer.csv", "60,,,\n50,60,,\n50,50,60,\n50,50,50,60\n"]])
+    expect(page.locator(".run.unused")).to_contain_text("longer.csv")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    press(page, "Remove longer.csv")
     press(page, "Remove Stored run 2")
     expect(metric(page, "average performance")).to_have_text("71.0 ± 1.4")
     drop(page, "#entry", [["a.csv", SCORES], ["b.csv", SCORES]])
@@ -174,7 +180,7 @@ def test_folders_and_benchmarks(page, edit):
     expect(metric(page, "average performance")).to_have_text(["71.0 ± 1.4", "61.0 ± 1.4"])
     expect(page.locator("#messages")).to_contain_text("notes.txt")
     read_as(page, "ours/", File="../*")
-    expect(page.locator("#messages .error")).to_contain_text("leads out of the dropped folder")
+    expect(page.locator("#messages .error")).to_contain_text("No file matches")
     read_as(page, "ours/", File="{benchmark}/seed1.csv")
     expect(metric(page, "average performance")).to_have_text(["72.0", "62.0"])
 
@@ -207,3 +213,17 @@ def test_a_file_in_the_wrong_place_is_sent_to_the_right_one(page, edit):
     expect(page.locator("#messages .error")).to_contain_text("This is a picture")
     settled(page)
     assert "results" not in read("c.json")
+
+
+def test_a_framework_s_folder_is_one_run(page, edit):
+    for step, row in enumerate([[0.8], [0.6, 0.9]]):
+        for number, score in enumerate(row):
+            name = f"trace/predictions/results-{step}-{number}-{('FOMC', 'ScienceQA')[number]}.json"
+            write(name, {"eval": {"accuracy": score}, "prompts": []})
+    write("trace/config.json", {"version": 3})
+    edit(describe("A"))
+    drop_from_disk(page, "#entry", "trace")
+    expect(metric(page, "average performance")).to_have_text("75.0")
+    assert saved(page)["entries"][0]["results"] == {
+        "scores": {"values": [[80], [60, 90]], "tasks": ["FOMC", "ScienceQA"]}
+    }

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from compass._api.converting import converted, recover
-from compass._api.editing.uploads import File, Upload, kind_of, safe_name
+from compass._api.editing.uploads import File, Upload, kind_of
 from compass._api.editing.workspace import Workspace
 from compass._api.reading_keys import reading_keys
 from compass._base import limits
@@ -75,7 +75,7 @@ def _documents(name: str, content: bytes, definition: Definition) -> list[Docume
 
 
 def _files(uploads: Sequence[Upload]) -> list[File]:
-    return [(safe_name(name), stream.read()) for name, stream in uploads]
+    return [(name, stream.read()) for name, stream in uploads]
 
 
 def run_list(workspace: Workspace, sent: Any, uploads: Sequence[Upload]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import { addRuns } from "./runs.js";
 import { problemOfSize, queue, upload } from "./server.js";
 import { entry, select, state } from "./store.js";
 
-const HEAD_BYTES = 200_000; // Enough to tell what kind a file is.
+const HEAD_BYTES = 20_000; // Enough to tell what kind a file is.
 const inTurn = queue();
 const isHidden = (name) => name.startsWith(".");
 const promised = (call) => new Promise(call);
@@ -28,37 +28,48 @@ async function copied({ name, blob }) {
   return { name, blob: new Blob([await blob.arrayBuffer()]) };
 }
 
-async function sort(found, target, benchmark) {
-  let files;
-  try {
-    files = await found;
-    if (problemOfSize(files)) return report(failure(problemOfSize(files)));
-    files = await Promise.all(files.map(copied));
-  } catch {
-    return report(failure("A file cannot be read. Check that it still exists, and choose it again."));
-  }
-  if (!files.length) return report(failure("There are no files in what was dropped."));
-  const answer = await upload("kinds", files.map(({ name, blob }) => ({ name, blob: blob.slice(0, HEAD_BYTES) })));
-  if (answer.problems) return report(...messagesOf(answer));
-
-  // A folder is one source of runs, unless it holds none.
-  const tops = Map.groupBy(files.keys(), (index) => (files[index].name.includes("/") ? files[index].name.split("/")[0] : index));
+/** The sources of runs, and the other files. A folder is one source, and so are the parts of a run that come together. */
+function sorted(files, kinds, place) {
+  const kindOf = new Map(files.map((file, index) => [file, kinds[index] === "unknown" ? place : kinds[index]]));
+  const groups = Map.groupBy(files, (file) => file.name.match(/^[^/]*\//)?.[0] ?? (kindOf.get(file) === "part" ? "" : file));
   const [sources, others] = [[], []];
-  for (const [top, indices] of tops) {
-    const own = indices.map((index) => files[index]);
-    if (!indices.some((index) => answer.kinds[index] === "results")) others.push(...own);
-    else sources.push({ name: typeof top === "string" ? `${top}/` : own[0].name, files: own });
+  for (const [folder, all] of groups) {
+    const [parts, results] = ["part", "results"].map((kind) => all.filter((file) => kindOf.get(file) === kind));
+    const name = folder.name ?? (folder || `${all[0].name} and ${all.length - 1} more`);
+    // A pattern that is chosen later may want any of a folder's files, unless its layout is known.
+    if (parts.length || results.length) sources.push({ name, files: parts.length ? parts : all.filter((file) => kindOf.get(file) !== "picture") });
+    else others.push(...all);
   }
+  return { sources, others };
+}
+
+async function take(files, { target, benchmark, place }) {
+  if (!files.length) return report(failure("There are no files in what was dropped."));
+  const heads = await Promise.all(files.map(({ name, blob }) => copied({ name, blob: blob.slice(0, HEAD_BYTES) })));
+  const answer = await upload("kinds", heads);
+  if (answer.problems) return report(...messagesOf(answer));
+  const { sources, others } = sorted(files, answer.kinds, place);
+  const tooLarge = problemOfSize(sources.flatMap((source) => source.files));
+  if (tooLarge) return report(failure(tooLarge));
   if (sources.length) {
+    for (const source of sources) source.files = await Promise.all(source.files.map(copied));
     if (!target) addEntries([{ label: "Ours" }]);
     await addRuns(target ?? entry(), sources, benchmark);
   }
   if (others.length) await importFiles(others);
 }
 
-function receive(found) {
-  const [target, benchmark] = [entry(), $("benchmark").value.trim()];
-  inTurn(() => sort(found, target, benchmark));
+/** `place` is the kind of file that is expected where these arrived. It decides for a file of unknown kind. */
+function receive(files, place) {
+  const arrival = { target: entry(), benchmark: $("benchmark").value.trim(), place };
+  inTurn(async () => {
+    try {
+      await take(await files, arrival);
+    } catch (fault) {
+      if (!(fault instanceof DOMException)) throw fault;
+      report(failure("A file cannot be read. Check that it still exists, and choose it again."));
+    }
+  });
 }
 
 export function setUpDropping() {
@@ -79,14 +90,14 @@ export function setUpDropping() {
       const [folder, blob] = [item.webkitGetAsEntry(), item.getAsFile()];
       return folder?.isDirectory ? walk(folder) : [{ name: blob.name, blob }];
     });
-    if (items.length) receive(Promise.all(found).then((lists) => lists.flat()));
+    if (items.length) receive(Promise.all(found).then((lists) => lists.flat()), zone(event) === document.body ? "description" : "results");
   });
   for (const [button, input] of [["import", "import-files"], ["choose-results", "result-files"], ["choose-folder", "result-folder"]]) {
     $(button).addEventListener("click", () => $(input).click());
     $(input).addEventListener("change", () => {
       const files = [...$(input).files].map((blob) => ({ name: blob.webkitRelativePath || blob.name, blob }));
       $(input).value = "";
-      if (files.length) receive(files.filter(({ name }) => !name.split("/").slice(1).some(isHidden)));
+      if (files.length) receive(files.filter(({ name }) => !name.split("/").slice(1).some(isHidden)), button === "import" ? "description" : "results");
     });
   }
 }

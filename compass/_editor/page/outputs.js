@@ -60,7 +60,7 @@ const namesOf = (entry) => (entry.id ?? entry.use
   ? [idOf(entry)]
   : [state.view?.entries.find((view) => view?.label === entry.label)?.plain_label ?? entry.label, entry.label]);
 const lists = (output) => LISTS_OF_IDS.flatMap((key) => output[key]?.flat() ?? []);
-const nameIn = (list, entry) => list.find((name) => namesOf(entry).includes(name));
+const nameIn = (list, entry) => namesOf(entry).find((name) => list.includes(name));
 const isShared = (entry) => state.description.entries.some((other) => other !== entry && idOf(other) === idOf(entry));
 
 /** Before a label changes: the outputs, and the paper's number macros, must still find the entry. */

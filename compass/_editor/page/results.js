@@ -100,5 +100,7 @@ export function setUpResults() {
     $("choose-results").focus();
   });
   addMessages(messages);
+  // The benchmark for the next files is chosen for one entry.
+  subscribe((what) => what === "selection" && ($("benchmark").value = ""));
   subscribe(show);
 }
