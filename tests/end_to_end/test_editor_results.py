@@ -143,8 +143,9 @@ def test_seeds_are_added_and_removed_one_by_one(page, edit):
     expect(metric(page, "average performance")).to_have_text("71.0 ± 1.0")
     saved(page)
     edit("c.json")
-    read_as(page, "Stored run 1", Head="NME")  # This is refused, since leaving the run out would lose it.
-    expect(page.locator("#messages .error")).to_contain_text('"head"')
+    read_as(page, "Stored run 1", Holds="curve")  # This is refused, since leaving the run out would lose it.
+    expect(page.locator("#messages .error")).to_contain_text('"holds"')
+    assert page.locator("#reading [name=head]").count() == 0  # The file's other scores are gone.
     drop(page, "#entry", [["longer.csv", "60,,,\n50,60,,\n50,50,60,\n50,50,50,60\n"]])
     expect(page.locator(".run.unused")).to_contain_text("longer.csv")
     expect(page.locator("#saved")).to_have_text("Saved")

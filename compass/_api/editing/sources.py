@@ -27,6 +27,8 @@ from compass._results.spec import is_avalanche_dict, patterns
 Keys = Mapping[str, Any]
 BESIDE_SCORES = ("higher_is_better", "unit")
 """The choices that are keys of `results`, not of `scores`."""
+_FOR_NUMBERS = ("rows", "zeros", "tasks", "holds", "first_step")
+"""The keys of `scores` that still mean something once only a file's numbers are left."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,13 @@ class Source:
     index: int = 0
     """Where a stored run stands: in which slot, and as which of its runs."""
     files: Sequence[File] = ()
+
+    @property
+    def offered(self) -> list[str]:
+        """The choices that it can take."""
+        is_folder = any("/" in name for name, _ in self.files)
+        keys = [key for key in READING_KEYS if self.kind != "stored" or key in (*_FOR_NUMBERS, *self.choices)]
+        return [*(["file"] if is_folder else []), *keys, *BESIDE_SCORES]
 
     @property
     def beside(self) -> dict[str, Any]:
@@ -61,7 +70,8 @@ class _Read:
 
     def report(self, counted: Collection[Run]) -> dict[str, Any]:
         messages = [*problem_views(self.faults), *notice_views(self.notices)]
-        return {"runs": sum(run in counted for run in self.runs), "readable": bool(self.runs), "messages": messages}
+        runs = sum(run in counted for run in self.runs)
+        return {"runs": runs, "readable": bool(self.runs), "offered": self.source.offered, "messages": messages}
 
 
 class RunList:

@@ -47,8 +47,8 @@ function field(key, value) {
 }
 
 export function openReading(entry, source) {
-  const { sources } = listOf(entry);
-  const keys = Object.keys(state.vocabulary.choices).filter((key) => key !== "file" || source.files[0]?.name.includes("/"));
+  const { sources, reports } = listOf(entry);
+  const keys = reports[sources.indexOf(source)].offered;
   $("reading-title").textContent = `Read ${source.name} as…`;
   $("reading-note").textContent = NOTES[source.kind];
   $("choices").replaceChildren(...keys.flatMap((key) => field(key, source.choices[key])));

@@ -59,12 +59,15 @@ export const changeSources = (entry, edit) => inTurn(async () => {
 export const addRuns = (entry, dropped, benchmark) =>
   changeSources(entry, (sources) => [...sources, ...dropped.map((source) => ({ kind: "dropped", benchmark, choices: {}, ...source }))]);
 
-export const removeSources = (entry, removed) => changeSources(entry, (sources) => sources.filter((source) => !removed.includes(source)));
+/** A choice makes a new object of a source, but leaves it its list of files. */
+const isSame = (a, b) => a.files === b.files;
+
+export const removeSources = (entry, removed) => changeSources(entry, (sources) => sources.filter((source) => !removed.some((one) => isSame(one, source))));
 
 /** Sets choices, and perhaps the benchmark, of the sources `chosen`. An undefined choice is removed. */
-export const choose = (entry, chosen, choices, benchmark) => changeSources(entry, (sources) => sources.map((source) => {
-  if (!chosen.includes(source)) return source;
-  const all = Object.entries({ ...source.choices, ...choices }).filter(([, value]) => value !== undefined);
+export const choose = (entry, chosen, choices, benchmark) => changeSources(entry, (sources, reports) => sources.map((source, index) => {
+  if (!chosen.some((one) => isSame(one, source))) return source;
+  const all = Object.entries({ ...source.choices, ...choices }).filter(([key, value]) => value !== undefined && reports[index].offered.includes(key));
   return { ...source, choices: Object.fromEntries(all), benchmark: source.kind === "named" ? source.benchmark : benchmark ?? source.benchmark };
 }));
 

@@ -8,6 +8,7 @@ import { isDirty, markSaved, replaceDescription, setStatus, state, subscribe, te
 
 const HEARTBEAT = 2000;
 const inTurn = queue(); // A save must know the digest that the one before it left.
+let hasEdits = false; // Since the file was loaded. Saved ones count too, since the file may no longer hold them.
 const original = { was: false, is: false }; // Whether the file has the original tool's format.
 
 /** Needs no server, and no description that is free of faults. */
@@ -36,8 +37,8 @@ const load = () => inTurn(async () => {
   const answer = await ask("state");
   if (answer.problems) return report(...messagesOf(answer));
   if (answer.faults.length) return setStatus({ disk: { ...state.disk, faults: answer.faults } });
-  // Also where it was saved: the file no longer holds it.
-  state.shelved = [...new Set([...state.shelved, text()])];
+  if (hasEdits || isDirty()) state.shelved = [...new Set([...state.shelved, text()])];
+  hasEdits = false;
   original.was = original.is = answer.original;
   replaceDescription(answer.description);
   markSaved(text(), answer.base);
@@ -93,6 +94,7 @@ export function setUpSaving(opened) {
   addMessages(messages);
   subscribe((what) => {
     if (what === "view") return;
+    hasEdits ||= what === "edit";
     const isUnsaved = isDirty();
     setText($("saved"), isUnsaved ? "Unsaved changes" : state.base && state.base === state.disk.digest && !state.disk.faults.length ? "Saved" : "");
     document.title = `${isUnsaved ? "• " : ""}${state.file ?? "New compass"} – cleva-compass`;
