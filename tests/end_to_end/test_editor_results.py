@@ -144,7 +144,7 @@ def test_seeds_are_added_and_removed_one_by_one(page, edit):
     saved(page)
     edit("c.json")
     read_as(page, "Stored run 1", Holds="curve")  # This is refused, since leaving the run out would lose it.
-    expect(page.locator("#messages .error")).to_contain_text('"holds"')
+    expect(page.locator("#messages .error").first).to_have_text("The runs stay as they were.")
     assert page.locator("#reading [name=head]").count() == 0  # The file's other scores are gone.
     drop(page, "#entry", [["longer.csv", "60,,,\n50,60,,\n50,50,60,\n50,50,50,60\n"]])
     expect(page.locator(".run.unused")).to_contain_text("longer.csv")

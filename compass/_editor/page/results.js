@@ -22,7 +22,9 @@ function runRow({ index, name, choices, runs }) {
 function benchmarkPart({ name, rows, givers, found }) {
   const direction = html("input", {
     type: "checkbox",
-    change: () => choose(entry(), givers.map(sourceAt), { higher_is_better: !direction.checked }),
+    async change() {
+      if (!await choose(entry(), givers.map(sourceAt), { higher_is_better: !direction.checked })) direction.checked = found.lower;
+    },
   });
   Object.assign(direction, { checked: Boolean(found?.lower), disabled: !givers.length });
   const size = found?.tasks ? `${counted(found.tasks, "task")}, ${counted(found.runs, "run")}` : "";

@@ -3,7 +3,7 @@
 // A list has `sources`, the server's `reports` on them, `messages` about them all, and `base`: the `results` that the
 // entry had before the list was first changed. A source is a dropped file or folder, a stored run, or the named paths.
 
-import { messagesOf, report, warning } from "./messages.js";
+import { failure, messagesOf, report, warning } from "./messages.js";
 import { queue, upload } from "./server.js";
 import { announce, change, put, state } from "./store.js";
 
@@ -41,12 +41,12 @@ async function known(entry) {
 
 export const fetchList = (entry) => listOf(entry) || inTurn(() => known(entry));
 
-/** `edit` gives the new sources from the present ones. */
+/** `edit` gives the new sources from the present ones. Resolves to true if the change was made. */
 export const changeSources = (entry, edit) => inTurn(async () => {
   const list = await known(entry);
   const sources = edit(list.sources, list.reports);
   const answer = await send(list.base, sources);
-  if (answer.problems) return report(...messagesOf(answer));
+  if (answer.problems) return report(failure("The runs stay as they were."), ...messagesOf(answer));
   if (!state.description.entries.includes(entry)) return report(warning("The entry changed while its files were read, so its runs stay as they were."));
   state.outcome = [];
   change(({ benchmarks }) => {
@@ -54,6 +54,7 @@ export const changeSources = (entry, edit) => inTurn(async () => {
     entry[LIST] = { base: list.base, sources, reports: answer.reports, messages: answer.messages };
     for (const name of Object.keys(answer.results.benchmarks ?? {})) if (benchmarks) benchmarks[name] ??= name;
   });
+  return true;
 });
 
 export const addRuns = (entry, dropped, benchmark) =>
