@@ -21,7 +21,7 @@ from compass._results import headings, task_names
 from compass._results.files import Match
 from compass._results.grid.record_table import RecordTable, label_number
 from compass._results.observations import Budget, Observations, too_many_tasks
-from compass._results.records.gather import label, sample_sizes
+from compass._results.records.gather import doubt_alphabetical, label, sample_sizes
 from compass._results.step_numbers import sorted_by_labels
 
 _UNTRAINED = "untrained"
@@ -151,6 +151,7 @@ def _run(pieces: list[Piece], reading: Reading, place: Place, budget: Budget) ->
         return _in_order_of_training(found, trained)
     if not found.defect and len(steps) > 1:
         found = sorted_by_labels([found], reading)[0]
+        found.remarks += doubt_alphabetical(found, reading, 2)
     return found
 
 

@@ -7,9 +7,10 @@ import shlex
 
 import pytest
 
+from compass._model.reading import READING_KEYS, RESULT_FORMATS
 from compass.metrics._table import METRICS
-from tests.helpers import ROOT, cli
-from tests.helpers.results import run, values
+from tests.helpers import ROOT, cli, read, write
+from tests.helpers.results import cells, run, run_all, values
 from tests.helpers.tex import pdflatex
 
 
@@ -53,12 +54,28 @@ def test_the_commands_write_a_table_that_compiles_as_shown(tmp_path):
     assert (tmp_path / "scores.png").stat().st_size
 
 
-def test_the_result_file_example(tmp_path):
-    (tmp_path / "runs").mkdir()
-    for seed in (1, 2):
-        (tmp_path / "runs" / f"seed{seed}.csv").write_text(
-            blocks("result-files.md", "csv")[0].replace("T1,60", f"T1,6{seed}")
-        )
-    found, _ = run(tmp_path, **json.loads(blocks("result-files.md", "json")[0])["entries"][0]["results"])
-    assert (len(found.runs), values(found)["forgetting"]) == (2, 25)
+def test_each_recipe_for_result_files_gives_the_numbers_that_it_shows(tmp_path):
+    for name, content in re.findall(r"```\w+ (\S+)\n(.*?)```", page("result-files.md"), re.DOTALL):
+        write(name, content)
+    described, *recipes = map(json.loads, blocks("result-files.md", "json"))
+    assert values(run(**described["entries"][0]["results"])[0])["forgetting"] == 25
+    assert len(recipes) == 10
+    for scores in recipes:
+        results, said = run_all(scores=scores)
+        [found] = results.benchmarks.values()
+        # All recipes but two show a first task that goes from 60 to 50, and a second that ends at 90.
+        expected = {"answers.jsonl": [[1, None], [0, 1]], "table.csv": [[None, None], [0.5, 0.9]]}.get(scores["file"])
+        unit = 1 if cells(found)[-1][-1] > 1 else 100
+        assert cells(found) == expected or [unit * x for x in (cells(found)[0][0], *cells(found)[1])] == [60, 50, 90]
+        assert "Warning" not in said
     run_commands("result-files.md")
+
+
+def test_the_page_names_every_key_and_format():
+    assert [name for name in (*READING_KEYS, *RESULT_FORMATS) if f"`{name}`" not in page("result-files.md")] == []
+
+
+def test_the_language_model_example():
+    folder = ROOT / "examples" / "language-model"
+    found = values(run(folder, **json.loads(read(folder / "compass.json"))["entries"][0]["results"])[0])
+    assert (found["backward_transfer"], found["held_out_change"]) == pytest.approx((-0.07, -0.04))

@@ -48,6 +48,7 @@ def test_a_file_for_each_step_may_have_a_time_stamp(save, keys):
 def test_a_file_for_each_task():
     for j, task in enumerate(TASKS):
         write(f"{task}.csv", "step,acc\n" + "".join(f"{i},{row[j]}\n" for i, row in enumerate(SCORES)))
+    assert "alphabetical order" in run(scores="{task}.csv")[1]
     assert cells(run(scores={"file": "{task}.csv", "tasks": TASKS})[0]) == SCORES
 
 

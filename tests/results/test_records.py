@@ -49,7 +49,7 @@ CONTAINERS = {
     "semicolons": lambda records: "My scores\n\n" + as_csv(records, delimiter=";"),
     "json": json.dumps,
     "json lines": as_lines,
-    "yaml": yaml.safe_dump,
+    "yaml": lambda records: yaml.safe_dump(records, sort_keys=False),
     "xlsx": lambda records: as_workbook([list(records[0]), *(list(record.values()) for record in records)]),
 }
 
@@ -74,6 +74,15 @@ def test_long_wide_and_sample_records(tmp_path, container):
     found, _ = read(tmp_path, save(samples), fields={"step": "at", "task": "on", "prediction": "said", "gold": "right"})
     assert cells(found) == [[x / 100 for x in row] for row in SCORES]
     assert values(found)["last_performance"] == pytest.approx(0.65)
+
+
+def test_sorted_keys_are_no_order_of_training(tmp_path):
+    text = json.dumps(
+        [{"step": i, **dict(zip(TASKS, row, strict=True))} for i, row in enumerate(SCORES)], sort_keys=True
+    )
+    assert "alphabetical order (cifar, mnist, svhn)" in read(tmp_path, text, fields={"score": "{task}"})[1]
+    found, said = read(tmp_path, text, fields={"score": "{task}"}, tasks=TASKS)
+    assert (cells(found), said) == (SCORES, "")
 
 
 def test_a_data_frame_and_records_in_the_description():

@@ -247,6 +247,8 @@ def _delimiter(head: str) -> str:
     if lines and (stated := _SEPARATOR.fullmatch(lines[0].strip(" "))) and stated[1] != '"':
         return stated[1]
     lines = [line for line in lines if not COMMENT.match(line.lstrip())]
+    if "," in (text := "".join(lines)) and not text.strip("-+.,0123456789"):  # The usual file has no other candidate.
+        return ","
 
     def digits(delimiter: str) -> int:
         if delimiter != _BLANKS and not any(delimiter in line for line in lines):

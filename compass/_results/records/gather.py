@@ -16,7 +16,8 @@ from compass._base import limits
 from compass._base.errors import CompassError, listing, show
 from compass._model.reading import Reading
 from compass._model.run import Remark
-from compass._results import headings
+from compass._results import headings, task_names
+from compass._results.files import natural
 from compass._results.grid.cells import clean
 from compass._results.grid.record_table import RecordTable, is_summary_label, is_summary_run, key, label_number
 from compass._results.observations import Budget, Observations, too_many_tasks
@@ -219,22 +220,23 @@ class _Gathered:
         for own in np.split(order, np.flatnonzero(np.diff(runs[order])) + 1):
             found = self._matrix(steps[own], tasks[own], scores[own], lines[own], budget)
             self._describe(found, int(runs[own[0]]), names[runs[own[0]]])
-            found.unit, found.remarks = unit, [*remarks, *found.remarks]
+            doubts = doubt_alphabetical(found, self.reading, 2 if self.source.is_sparse else 3)
+            found.unit, found.remarks = unit, [*remarks, *found.remarks, *doubts]
             benchmarks.setdefault(found.benchmark, []).append(found)
         return [one for found in benchmarks.values() for one in sorted_by_labels(found, self.reading)]
 
     def _matrix(self, steps: _Indices, tasks: _Indices, values: Any, lines: _Indices, budget: Budget) -> Observations:
         """Of one run. Its first row is the untrained model's until the end."""
-        rows, step_names = _by_appearance(steps, list(self.steps.numbers))
-        columns, task_names = _by_appearance(tasks, list(self.tasks.numbers))
+        rows, step_labels = _by_appearance(steps, list(self.steps.numbers))
+        columns, task_labels = _by_appearance(tasks, list(self.tasks.numbers))
         if self.has_tasks and self.roles.fields.get("score") != "{task}":
             # A task that has a column and no score shows that the run stopped early.
             blank = (parts for name, parts in self.parts.items() if name not in {*self.with_numbers, *self.with_text})
             named = (label(parts["task"]) for parts in blank if parts and "task" in parts)
-            task_names += [
-                name for name in dict.fromkeys(named) if name not in task_names and not is_summary_label(name)
+            task_labels += [
+                name for name in dict.fromkeys(named) if name not in task_labels and not is_summary_label(name)
             ]
-        shape = (len(step_names) + 1, len(task_names))
+        shape = (len(step_labels) + 1, len(task_labels))
         if max(shape) > limits.TASKS + 2:
             raise too_many_tasks(f"A run of {shape[0] - 1:,} steps and {shape[1]:,} tasks", self.file.place)
         budget.spend(shape[0] * shape[1], runs=1)
@@ -243,7 +245,7 @@ class _Gathered:
         if self.are_samples:
             counts = np.bincount(cells, minlength=scores.size)
             np.divide(np.bincount(cells, values, scores.size), counts, out=scores, where=counts > 0)
-            found.test_sizes, found.remarks = sample_sizes(counts.reshape(shape), task_names)
+            found.test_sizes, found.remarks = sample_sizes(counts.reshape(shape), task_labels)
         else:
             cells, values, lines = (part[~np.isnan(values)] for part in (cells, values, lines))
             scores[cells] = values
@@ -251,12 +253,12 @@ class _Gathered:
                 one = clashes[0]
                 other = np.flatnonzero((cells == cells[one]) & (values != values[one]))[0]
                 step, task = divmod(int(cells[one]), shape[1])
-                at = [f"step {['untrained', *step_names][step]}"] if self.has_steps else []
-                at += [f"task {task_names[task]}"] if self.has_tasks else []
+                at = [f"step {['untrained', *step_labels][step]}"] if self.has_steps else []
+                at += [f"task {task_labels[task]}"] if self.has_tasks else []
                 raise self._clash(", ".join(at), *sorted((int(lines[i]), float(values[i])) for i in (one, other)))
         table = scores.reshape(shape)
         found.scores, found.untrained = table[1:], None if np.isnan(table[0]).all() else table[0]
-        found.steps, found.tasks = step_names if self.has_steps else [], task_names if self.has_tasks else []
+        found.steps, found.tasks = step_labels if self.has_steps else [], task_labels if self.has_tasks else []
         return found
 
     def _clash(self, cell: str, first: tuple[int, float], second: tuple[int, float]) -> CompassError:
@@ -289,6 +291,8 @@ class _Gathered:
         remarks = self.source.remarks(score)
         if self.summaries:
             remarks.append(Remark(f"Set aside, since they are named like summaries: {listing(self.summaries)}."))
+        if self.are_samples and not any(self.scores):
+            remarks.append(Remark("No prediction equals its gold label. Check that both are spelt alike.", "warning"))
         if self.with_text:
             remarks.append(Remark(f"Set aside, since they hold text: {listing(self.with_text)}.", "detail"))
         for position, name in enumerate(roles.runs):
@@ -306,6 +310,19 @@ class _Gathered:
                 Remark(f"The scores are {what}. Set aside: {listing(unused)}.", "detail" if is_stated else "note")
             )
         return remarks
+
+
+def doubt_alphabetical(found: Observations, reading: Reading, fewest: int) -> list[Remark]:
+    """Paths, YAML and many tools sort names. That matters where neither the steps nor the gaps show the order."""
+    tasks = found.tasks
+    if reading.tasks is not None or len(tasks) < fewest or len(found.scores) < 2 or task_names.naming(tasks) != "names":
+        return []
+    is_sorted = tasks in (sorted(tasks), sorted(tasks, key=natural), sorted(tasks, key=str.casefold))
+    is_shown = len(set(np.isnan(found.scores).argmin(axis=0).tolist())) == len(tasks)
+    if not is_sorted or is_shown or task_names.trained_positions(found.steps, tasks):
+        return []
+    text = f"The tasks stand in alphabetical order ({listing(tasks)}), which is read as the order of training."
+    return [Remark(f'{text} Give the true order under "tasks" in "scores".', "warning", "tasks")]
 
 
 def sample_sizes(counts: NDArray[Any], tasks: Sequence[str]) -> tuple[NDArray[np.float64] | None, list[Remark]]:
