@@ -32,7 +32,7 @@ def is_json_lines(file: ResultFile) -> bool:
 
 def is_yaml(file: ResultFile) -> bool:
     return file.path.suffix.lower() in (".yaml", ".yml") or bool(
-        re.match(r"history:\n- - |- \S+: .*\n  +\S+[ \n]", file.head)
+        re.match(r"history:\n- - |- \S+: .*\n+  +\S", file.head)
     )
 
 

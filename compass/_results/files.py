@@ -37,6 +37,11 @@ class Match(NamedTuple):
     """Where the path names a step or a task: the texts before, between and after those."""
 
 
+def folder_levels(name: str) -> int:
+    """How many levels above a file of TRACE or O-LoRA its run's folder is. 0 for any other."""
+    return 1 if TRACE_FILE.search(name) else 2 if OLORA_FILE.search(name) else 0
+
+
 def in_layout(name: str) -> bool:
     """Whether a path is that of a framework that spreads its results over a folder."""
     return any(expression.search(name) for _, expression in _LAYOUTS)

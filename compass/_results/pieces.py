@@ -21,7 +21,8 @@ from compass._results import headings, task_names
 from compass._results.files import Match
 from compass._results.grid.record_table import RecordTable, label_number
 from compass._results.observations import Budget, Observations, too_many_tasks
-from compass._results.records.gather import doubt_alphabetical, label, sample_sizes
+from compass._results.records.doubts import doubt_alphabetical, sample_sizes
+from compass._results.records.gather import label
 from compass._results.step_numbers import sorted_by_labels
 
 _UNTRAINED = "untrained"

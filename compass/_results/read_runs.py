@@ -14,7 +14,15 @@ from compass._base.notices import notice
 from compass._model.reading import Reading
 from compass._model.run import Run
 from compass._results import pieces, stray_files
-from compass._results.files import OLORA_FILE, TRACE_FILE, Match, among, in_layout, matches, natural, nearest_paths
+from compass._results.files import (
+    Match,
+    among,
+    folder_levels,
+    in_layout,
+    matches,
+    natural,
+    nearest_paths,
+)
 from compass._results.formats import arrays, avalanche_dict, document, registry
 from compass._results.observations import Budget, Observations, unusable
 from compass._results.result_file import ResultFile, UnfinishedFile
@@ -118,10 +126,7 @@ class _Gathered:
             found = unusable(
                 problem.place, problem.message[0].lower() + problem.message[1:].removesuffix("."), problem.fix
             )
-            name = match.path.as_posix()
-            found.folder_levels = (
-                0 if self.reading.fields else 1 if TRACE_FILE.search(name) else 2 if OLORA_FILE.search(name) else 0
-            )
+            found.folder_levels = 0 if self.reading.fields else folder_levels(match.path.as_posix())
             return [found]
 
     def _build(self, found: Sequence[Observations], place: Place, benchmark: str | None = None) -> None:

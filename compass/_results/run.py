@@ -120,6 +120,7 @@ def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusab
     elif is_open and reading.tasks is None and steps and not np.isnan(found.scores[-1]).any():
         fix = 'If some tasks are never trained, list the others under "tasks" in "scores". Otherwise finish the run.'
     if not found.is_plain:
+        shape += f" ({listing(map(show, order.names))})" if task_names.naming(order.names) == "names" else ""
         return Unusable(found.place, f"it has {shape}, so step {steps + 1} of {tasks} has no scores", tasks, fix)
     return Unusable(found.place, f"it is not square, with {shape}", tasks, fix)
 

@@ -137,6 +137,7 @@ def test_two_values_for_a_cell_need_repeats(tmp_path):
         (as_csv(LONG), {"prediction": "top"}, 'both "prediction" and "gold"'),
         (as_csv(LONG).replace("70", "7O"), FIELDS, 'r.dat:9: "7o" under top is not a number'),
         (as_csv(LONG).replace("2,svhn", '"2,svhn'), FIELDS, "r.dat:6: a quote"),
+        (as_csv(LONG).replace("2,svhn", "2,SVHN"), FIELDS, "two spellings"),
         (as_lines(LONG)[:-9], FIELDS, "cut short"),
         ('{"a": [1, 2], "b": [1]}', {"step": "a", "score": "b"}, "differ in length"),
     ],
@@ -161,7 +162,8 @@ def test_yaml_is_loaded_safely(text, words):
 
 def test_workbooks(tmp_path, monkeypatch):
     assert cells(read(tmp_path, as_workbook([[], [None, *TASKS], *([None, *row] for row in SCORES)]))[0]) == SCORES
-    two = as_workbook(SCORES, notes={"A1": "text"})
+    assert cells(read(tmp_path, as_workbook(SCORES, notes={"A1": "text"}))[0]) == SCORES
+    two = as_workbook(SCORES, notes={"A1": 3})
     assert "one of: Sheet, notes" in refusal(tmp_path, two)
     assert cells(read(tmp_path, two, head="Sheet")[0]) == SCORES
     found, said = read(tmp_path, as_workbook([[60, "=1+1"], [50, 90]]))

@@ -7,6 +7,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 
 from compass._base import limits
@@ -33,14 +34,14 @@ def as_table(file: ResultFile, reading: Reading) -> tuple[ResultFile, Reading, l
         has_blank_formulas = _check_size(file)
         with file.open() as stream:
             book = CalamineWorkbook.from_filelike(stream)
-        names = [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
-        if not names:
-            raise file.unfinished("The workbook is empty.")
-        if len(names) > 1 and reading.head not in names:
-            message = f"No sheet is named {show(reading.head)}." if reading.head else "The workbook has several sheets."
+        names = [name for name in book.sheet_names if name == reading.head] or [
+            name for name in book.sheet_names if _has_numbers(book.get_sheet_by_name(name).to_python(nrows=100))
+        ]
+        if len(names) > 1:
+            message = f"No sheet is named {show(reading.head)}." if reading.head else "Several sheets hold numbers."
             raise file.error(message, f'Set "head" (--head) to one of: {listing(names, 20)}.')
-        name = reading.head if reading.head in names else names[0]
-        rows = book.get_sheet_by_name(str(name)).to_python(skip_empty_area=False)
+        name = (names or book.sheet_names)[0]
+        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
     except (CompassError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException:  # A panic in the library is no Exception.
@@ -49,11 +50,17 @@ def as_table(file: ResultFile, reading: Reading) -> tuple[ResultFile, Reading, l
     csv.writer(text, lineterminator="\n").writerows(map(_text, row) for row in rows)
     sheet = ResultFile(file.path.with_suffix(".csv"), content=text.getvalue().encode(errors="replace"))
     sheet.place, sheet.delimiter = file.place, ","
-    remarks = [Remark(f"The scores are from the sheet {show(name)}.", "detail")]
+    is_plain = len(book.sheet_names) == 1 or reading.head == name
+    remarks = [Remark(f"The scores are from the sheet {show(name)}.", "detail" if is_plain else "note")]
     if has_blank_formulas:
         advice = "Open and save the workbook in a spreadsheet to store their values."
         remarks.append(Remark(f"Some formulas were never computed, and are read as blank. {advice}", "warning"))
     return sheet, replace(reading, head=None) if reading.head == name else reading, remarks
+
+
+def _has_numbers(rows: Sequence[Sequence[object]]) -> bool:
+    """Unlike a sheet of notes. A number may have been stored as text."""
+    return any(re.fullmatch(r"-?[0-9.,]+%?", str(value)) for row in rows for value in row)
 
 
 def _text(value: object) -> str:

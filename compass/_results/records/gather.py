@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
+import unicodedata
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import repeat
@@ -16,11 +17,10 @@ from compass._base import limits
 from compass._base.errors import CompassError, listing, show
 from compass._model.reading import Reading
 from compass._model.run import Remark
-from compass._results import headings, task_names
-from compass._results.files import natural
 from compass._results.grid.cells import clean
 from compass._results.grid.record_table import RecordTable, is_summary_label, is_summary_run, key, label_number
 from compass._results.observations import Budget, Observations, too_many_tasks
+from compass._results.records.doubts import doubt_alphabetical, doubt_repeats, refuse_two_spellings, sample_sizes
 from compass._results.records.roles import REPEAT, find_roles, no_such_field
 from compass._results.records.sources import Batch, ObjectRecords, TableRecords
 from compass._results.step_numbers import sorted_by_labels
@@ -46,7 +46,7 @@ class _Numbering(dict[Any, int]):
 
 def label(cell: str) -> str:
     """Cells such as 2, 02 and 2.0 are one label."""
-    name = clean(cell)[:200]
+    name = unicodedata.normalize("NFC", clean(cell)[:200])
     return str(number) if name[:1].isdigit() and (number := label_number(name)) is not None else name
 
 
@@ -220,6 +220,7 @@ class _Gathered:
         for own in np.split(order, np.flatnonzero(np.diff(runs[order])) + 1):
             found = self._matrix(steps[own], tasks[own], scores[own], lines[own], budget)
             self._describe(found, int(runs[own[0]]), names[runs[own[0]]])
+            refuse_two_spellings(found)
             doubts = doubt_alphabetical(found, self.reading, 2 if self.source.is_sparse else 3)
             found.unit, found.remarks = unit, [*remarks, *found.remarks, *doubts]
             benchmarks.setdefault(found.benchmark, []).append(found)
@@ -302,7 +303,7 @@ class _Gathered:
                 and name != roles.fields.get("run")
                 and not self.reading.run
             ):
-                remarks += _doubt_repeats(name, [names[position] for names in self.runs.numbers])
+                remarks += doubt_repeats(name, [names[position] for names in self.runs.numbers])
         if unused := [name for name in self.names if name and name not in roles.used and not roles.many]:
             is_stated = self.are_samples or "score" in (self.reading.fields or {})
             what = "the shares of exact matches" if self.are_samples else f"the column {score}"
@@ -310,28 +311,6 @@ class _Gathered:
                 Remark(f"The scores are {what}. Set aside: {listing(unused)}.", "detail" if is_stated else "note")
             )
         return remarks
-
-
-def doubt_alphabetical(found: Observations, reading: Reading, fewest: int) -> list[Remark]:
-    """Paths, YAML and many tools sort names. That matters where neither the steps nor the gaps show the order."""
-    tasks = found.tasks
-    if reading.tasks is not None or len(tasks) < fewest or len(found.scores) < 2 or task_names.naming(tasks) != "names":
-        return []
-    is_sorted = tasks in (sorted(tasks), sorted(tasks, key=natural), sorted(tasks, key=str.casefold))
-    is_shown = len(set(np.isnan(found.scores).argmin(axis=0).tolist())) == len(tasks)
-    if not is_sorted or is_shown or task_names.trained_positions(found.steps, tasks):
-        return []
-    text = f"The tasks stand in alphabetical order ({listing(tasks)}), which is read as the order of training."
-    return [Remark(f'{text} Give the true order under "tasks" in "scores".', "warning", "tasks")]
-
-
-def sample_sizes(counts: NDArray[Any], tasks: Sequence[str]) -> tuple[NDArray[np.float64] | None, list[Remark]]:
-    """Each task's number of samples, from those of each step and task. They should not change between steps."""
-    most = counts.max(axis=0)
-    uneven = np.flatnonzero(((counts > 0) & (counts < most)).any(axis=0)).tolist()
-    names = listing(tasks[task] or "the task" for task in uneven)
-    text = f"The number of samples changes between steps for {names}. Check for lacking or repeated records."
-    return most.astype(np.float64) if most.all() else None, [Remark(text, "warning")] if uneven else []
 
 
 def _answer(text: str) -> str:
@@ -347,15 +326,3 @@ def _by_appearance(numbers: _Indices, names: list[str]) -> tuple[NDArray[np.intp
     places = np.full(len(names) + 1, _UNTRAINED, dtype=np.intp)
     places[used] = range(len(used))
     return places[numbers], [names[number] for number in used]
-
-
-def _doubt_repeats(heading: str, names: list[str]) -> list[Remark]:
-    kinds = list({headings.stem(name): name for name in names}.values())
-    if len(kinds) < 2:
-        return []
-    text = (
-        f"{show(kinds[0])} and {show(kinds[1])} under {heading} differ in more than a number, yet count as repeats "
-        'of one experiment. If they are methods, choose one with "where"; if they are repeats, name the column as the '
-        '"run" under "fields".'
-    )
-    return [Remark(text, "warning")]
