@@ -1,5 +1,6 @@
 """The cache saves time, and never changes a result."""
 
+import csv
 import json
 import os
 import random
@@ -24,7 +25,7 @@ from compass._build.hook import Hook
 from compass._build.jobs import MetricsJob, RenderJob
 from compass._build.running import run_quietly
 from compass._results.formats import registry
-from tests.helpers import COMMAND, ROOT, cli, describe, read, samples, write
+from tests.helpers import COMMAND, ROOT, cli, describe, read, samples, shared, write
 
 COMPASS = {"kind": "compass", "file": "compass.tex"}
 VALUES = MetricsJob(("compass.json",), "json", Path("values.json"), per_task=True)
@@ -328,6 +329,23 @@ def test_each_format_comes_back_from_the_cache_whole(text, parsed):
     run_quietly(MetricsJob(("log.txt",), "text"))
     parsed.clear()
     assert (run_quietly(job).printed, parsed) == (expected, [])
+
+
+def test_other_peoples_files_come_back_from_the_cache_whole(parsed):
+    folder = shared("field")
+    for row in csv.DictReader(read(folder / "EXPECTED.tsv").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE):
+        keys = {"file": str(folder / row["file"]), **json.loads(row["options"] or "{}")}
+        said = []
+        # With nothing cached; with the entry cached; and, as the entry differs, with only its files cached.
+        for per_task, more in ((True, {}), (False, {}), (True, {"higher_is_better": True})):
+            describe({"label": "A", "results": {"scores": keys, **more}})
+            job = MetricsJob(("c.json",), "json", per_task=per_task)
+            parsed.clear()
+            with collect(), suppress(CompassError):
+                said.append(run_quietly(job).printed)
+                assert bool(parsed) == (len(said) == 1), row["file"]
+                assert said[-1] == job.run().printed, row["file"]
+        assert len(said) == 3 or not row["runs"], row["file"]
 
 
 def test_plain_data_keeps_types_and_names_no_foreign_class():
