@@ -49,10 +49,16 @@ def validate(inputs: Sequence[str], definition: str | None, raw_tex: bool) -> in
     return len(description.methods)
 
 
-def is_bare(source: object) -> bool:
+def is_bare(name: str) -> bool:
+    """Whether an INPUT is a result file. One that is absent, as in a co-author's clone, is told by its name."""
+    from compass._build.clone import names_results
+    from compass._build.dependencies import stamp
+
+    if not stamp(Path(name)) and names_results(name):
+        return True
     from compass._build import loading
 
-    return loading.is_bare(source)
+    return loading.is_bare(name)
 
 
 def run_quietly(job: Job, *, use_cache: bool = True) -> Done:

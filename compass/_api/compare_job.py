@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from compass._build.jobs import Done, deliver
+from compass._build.jobs import Done, deliver, refuse_declared
 
 
 @dataclass
@@ -40,4 +40,6 @@ class CompareJob:
         text, description = compared(self.a, self.b, self.form, self.definition, self.raw_tex)
         if self.output is None:
             return Done([], [], text, read=description.files)
+        if not self.force:
+            refuse_declared(description, self.outputs)
         return deliver({self.output: text.encode()}, description.files, force=self.force, report=self.output)

@@ -20,12 +20,13 @@ _USUAL_TEMPLATE = Path("cleva_template.tex")
 def fill_as_original(data: Path, template: Path | None, output: Path) -> None:
     """As there, labels are raw TeX and the output is replaced."""
     description = read_inputs([data], raw_tex=True)
+    inputs = [*description.files, *filter(None, [description.options.bib])]
     ours = f"cleva-compass render {shlex.quote(str(data))}"
     if template is None and _USUAL_TEMPLATE.is_file():
         template = _USUAL_TEMPLATE
         notice(f"Filling {template} from this folder, which may hold your edits. For our figure, run: {ours}")
     if template is None:
-        write_all({output: Rendering(description).data([".tex"])[0]}, inputs=description.files, force=True)
+        write_all({output: Rendering(description).data([".tex"])[0]}, inputs=inputs, force=True)
         return
     # TeX decides what the template's bytes mean, so they pass through unchanged.
     text = decode(read_bytes(template, limits.DESCRIPTION_BYTES), shown(template), "surrogateescape", newline="")
@@ -37,4 +38,4 @@ def fill_as_original(data: Path, template: Path | None, output: Path) -> None:
         warn(f"The template has no %-${name}$, so those marks are not drawn.", Place(shown(template)))
     filled = f"{GENERATED}. Change the data or the template, not this file.\n" + fill_template(text, description)
     announce_automatic_marks(description)
-    write_all({output: filled.encode("utf-8", "surrogateescape")}, inputs=[*description.files, template], force=True)
+    write_all({output: filled.encode("utf-8", "surrogateescape")}, inputs=[*inputs, template], force=True)

@@ -50,7 +50,7 @@ def without_results(job: Job, needed: Container[str]) -> KeepJob | None:
 
     Where only some are lacking, the cause is more likely a wrong path, and the job reports it.
     """
-    bare = [name for name in job.inputs if isinstance(job, MetricsJob) and _names_results(name)]
+    bare = [name for name in job.inputs if isinstance(job, MetricsJob) and names_results(name)]
     described = tuple(name for name in job.inputs if name not in bare)
     named = [(name, Path()) for name in bare]
     named += ((pattern, Path(name).parent) for name in described for pattern in result_patterns(Path(name)))
@@ -63,7 +63,7 @@ def without_results(job: Job, needed: Container[str]) -> KeepJob | None:
     return KeepJob(job, described, tuple(dict(named)), present, job.definition, job.raw_tex)
 
 
-def _names_results(name: str) -> bool:
+def names_results(name: str) -> bool:
     """Told by the name, since the file may be absent. Catalogue names have neither a dot nor a slash."""
     path = Path(name)
     if stamp(path):

@@ -62,11 +62,17 @@ class Hook:
 
 def _warn_of_second_writer(job: Job, path: Path, first: Job) -> None:
     warn(
-        f"This file is made both from {listing(first.inputs)} and from {listing(job.inputs)}. "
-        f"The second of these steps is skipped, so it does not write {listing(map(str, job.outputs))}. "
+        f"Both {_name(first)} and {_name(job)} would write this file. "
+        f"The second is skipped, so it does not write {listing(map(str, job.outputs))}. "
         'Remove the file from one "outputs", or the command from the latexmkrc.',
         Place(str(path)),
     )
+
+
+def _name(job: Job) -> str:
+    if isinstance(job, BuildJob):
+        return f'the "outputs" of {job.file}'
+    return f"the hook's command for {listing(job.inputs)}"
 
 
 def _warn_of_unkept(path: Path) -> None:

@@ -6,17 +6,20 @@ A job imports what it needs only when it runs, since the cache may skip it.
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from compass._base.errors import CompassError, Place, Problem
+from compass._base.errors import CompassError, Place, Problem, error
 from compass._base.notices import warn
 from compass._base.reading import shown
 from compass._base.writing import is_current, write_all
 from compass._model.options import Options
 from compass._model.outputs import KINDS
+
+if TYPE_CHECKING:
+    from compass._model.method import Description
 
 STANDARD_OUTPUT = Path("-")
 
@@ -52,6 +55,18 @@ def deliver(
 ) -> Done:
     """Write all outputs or none."""
     return Done(list(made), write_all(made, inputs=read, force=force, report=report), made=made, read=read)
+
+
+def refuse_declared(description: Description, paths: Iterable[Path], own_kind: str = "") -> None:
+    """A declared output is replaced only by one of its own kind."""
+    from compass._build.dependencies import identity
+
+    kinds = {identity(output.path): output.kind for output in description.outputs if output.kind != own_kind}
+    for path in paths:
+        if (kind := kinds.get(identity(path))) and os.path.exists(path):  # noqa: PTH110
+            message = f'The description declares this file under "outputs", as its {kind}, so it is left as it is.'
+            fix = "Run `cleva-compass build` to make it. Else choose another output, or replace it with --force."
+            raise error(message, fix, Place(shown(path)))
 
 
 def verify(made: Mapping[Path, bytes], read: Sequence[Path], command: str) -> Done:
@@ -128,7 +143,11 @@ class RenderJob:
         if is_printed:
             return Done([], [], data[0].decode(), read=read)
         made = dict(zip(self.outputs, data, strict=True))
-        return verify(made, read, "render") if self.check else deliver(made, read, force=self.force)
+        if self.check:
+            return verify(made, read, "render")
+        if not self.force:
+            refuse_declared(description, made, "compass")
+        return deliver(made, read, force=self.force)
 
 
 @dataclass
@@ -169,5 +188,7 @@ class MetricsJob:
             files[self.plot] = plot_bytes(description, self.plot, width=self.width)
         if self.check:
             return verify(files, description.files, "metrics")
+        if not self.force:
+            refuse_declared(description, files)
         done = deliver(files, description.files, force=self.force, report=self.output)
         return done if self.output else done._replace(printed=table)

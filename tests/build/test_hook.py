@@ -12,7 +12,7 @@ from compass._base.errors import CompassError
 from compass._base.notices import CompassNotice, collect
 from compass._build.hook import Hook
 from compass._build.latexmkrc import with_hook
-from tests.helpers import ROOT, describe, read, write
+from tests.helpers import ROOT, cli, describe, read, write
 
 OURS = {"label": "Ours", "results": {"scores": "runs/*.csv"}}
 pytestmark = pytest.mark.filterwarnings("ignore::compass.CompassWarning")
@@ -179,6 +179,9 @@ class TestAClone:
             assert all(words in warnings for words in ('nothing matches "runs/*.csv"', "compass.tex", "t.tex", "u.tex"))
         write("runs/1.csv", "60,\n70,85\n")
         assert hook(*self.STATED) == (["slides.svg", "t.tex", "u.tex"], "")
+
+    def test_keeps_the_output_of_a_command_with_flags_for_result_files(self):
+        assert "may be out of date: u.tex" in cli("latexmk", "metrics runs/*.csv --rows time -o u.tex").stderr
 
     def test_stops_if_latex_would_lack_a_file(self):
         Path("compass.tex").unlink()

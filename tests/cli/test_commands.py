@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import compass
-from compass._api.building import CompareJob, MetricsJob
+from compass._api.building import CompareJob, MetricsJob, RenderJob
 from tests.helpers import COMMAND, FIVE, cli, describe, eventually, read, write
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -86,6 +86,24 @@ def test_the_commands_guard_a_description():
     describe("B", name="other.json")
     for command in (("metrics", describe("A")), ("compare", "vcl", "a-gem")):
         assert "--force" in cli(*command, "-o", "other.json", status=1).stderr
+    describe("A", figure={"bib": str(write("own.bib", "@misc{a, title = {A}}"))})
+    assert "is an input" in cli("--data", "c.json", "--output", "own.bib", status=1).stderr
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_declared_output_is_replaced_only_by_its_own_kind():
+    outputs = [{"kind": "compass", "file": "c.tex"}, {"kind": "table", "file": "t.tex"}]
+    describe({"label": "A", "results": {"scores": [[60], [70, 80]]}}, outputs=outputs)
+    compass.load("c.json").build()
+    for job in (
+        RenderJob(("c.json",), (Path("t.tex"),)),
+        MetricsJob(("c.json",), "latex", Path("c.tex")),
+        CompareJob("c.json", "vcl", "latex", Path("t.tex")),
+    ):
+        with pytest.raises(compass.CompassError, match="declares this file"):
+            job.run()
+        assert replace(job, force=True).run().changed
+    assert RenderJob(("c.json",)).run().changed == [Path("c.tex")]
 
 
 def test_an_unchanged_output_is_not_written():
@@ -227,6 +245,20 @@ def test_builds_at_once_leave_one_whole_file():
     assert [process.wait() for process in processes] == [0] * 4
     assert read("compass.tex") in [compass.load(name).to_tikz() for name in names]
     assert list(Path().iterdir()) == [Path("compass.tex")]
+
+
+def test_build_watches_for_a_new_result_file():
+    write("runs/1.csv", "60,\n70,80\n")
+    outputs = [{"kind": "table", "file": "t.md"}]
+    describe({"label": "A", "results": {"scores": "runs/*.csv"}}, name="compass.json", outputs=outputs)
+    process = subprocess.Popen([*COMMAND, "build", "--watch"], stderr=subprocess.DEVNULL)
+    try:
+        eventually(Path("t.md").exists)
+        write("runs/2.csv", "60,\n70,90\n")
+        eventually(lambda: "77.5" in read("t.md"))
+    finally:
+        process.terminate()
+        process.wait()
 
 
 def test_watch_follows_description_results_and_template_through_errors():

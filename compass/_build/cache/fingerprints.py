@@ -118,7 +118,8 @@ class Digests:
         if os.name != "posix":  # On Windows, ctime is the time of creation.
             return None
         try:
-            probe = self._store.scratch_file()
+            probe = self._store.scratch_path()
+            probe.touch()
             try:
                 os.utime(probe, (0, 0))
                 return probe.stat()

@@ -30,7 +30,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._has_grown = False
+        self._has_grown = self._has_folder = False
 
     def get(self, key: object) -> Any:
         """None unless the entry is there and whole."""
@@ -52,19 +52,19 @@ class Store:
             return
         self._has_grown = True
         with suppress(OSError):
-            scratch = self.scratch_file()
+            scratch = self.scratch_path()
             try:
                 scratch.write_bytes(_checksum(path, data) + data)
                 scratch.replace(path)
-            finally:
-                scratch.unlink(missing_ok=True)
+            except OSError:
+                scratch.unlink()
 
-    def scratch_file(self) -> Path:
-        """A new, empty file in the folder. The caller removes it."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = self.folder / f"{os.urandom(8).hex()}.scratch"
-        path.touch(exist_ok=False)
-        return path
+    def scratch_path(self) -> Path:
+        """An unused name in the folder. If a build is interrupted, `prune` removes the file in time."""
+        if not self._has_folder:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._has_folder = True
+        return self.folder / f"{os.urandom(8).hex()}.scratch"
 
     def prune(self) -> None:
         """Remove the entries that were used least recently, until the rest fit. Other files are left alone."""
