@@ -111,6 +111,7 @@ class Edits:
         files |= self.random.choice([{}, {"tasks": ["1", "2"]}, {"rows": "time"}])
         ours = {"label": f"Ours {self.number()}", "cite": "ours", "results": {"scores": files}}
         other = {"label": "Other", "results": {"scores": "runs/seed[2-5].csv", "ideal": self.random.choice([80, 90])}}
+        other["results"]["mac_per_pass"] = [1, 1, 1]  # It is not used, so a warning names its line.
         outputs = [COMPASS, {"kind": "compass", "file": "figs/compass.svg", "bib": "own.bib"}]
         outputs += ({"kind": kind, "file": f"{kind}.tex"} for kind in ("table", "curves", "numbers"))
         self.put("compass.json", {"definition": "mine.json", "entries": [ours, other], "outputs": outputs})
@@ -264,6 +265,18 @@ def test_only_the_changed_result_file_is_read_again(parsed, monkeypatch):
         assert {name for name in opened if name.endswith(".csv")} == {"seed2.csv"}
     assert "seed4.csv" in str(first[0])
     assert list(map(str, second)) == list(map(str, first))
+
+
+def test_a_job_with_its_own_template_is_skipped_until_a_part_of_that_changes():
+    write("own.j2", '{% include "part.j2" %}')
+
+    def ran():
+        return bool(run_quietly(RenderJob(("vcl",), template=Path("own.j2"))).made)
+
+    write("part.j2", "% A")
+    assert [ran(), ran(), ran()] == [True, True, False]
+    in_disguise("part.j2", "% B")
+    assert [ran(), ran()] == [True, False]
 
 
 def test_a_file_system_without_a_true_ctime_is_compared_by_content(monkeypatch):

@@ -55,7 +55,8 @@ def _run(job: Job, store: Store, digests: Digests) -> Done:
     record: dict[str, Any] = {"further": further}
     after, outputs = _states([*listed, *further], digests), _output_states(done, digests)
     is_comparable = all((*after.values(), *outputs.values()))
-    if is_comparable and not machine and _listed(job) == listed and all(before.get(n) == after[n] for n in after):
+    is_steady = set(_listed(job)) <= after.keys() and all(before.get(name) == after[name] for name in after)
+    if is_comparable and is_steady and not machine:
         warnings = [str(message) for message in messages if not isinstance(message, CompassNotice)]
         record.update(listed=listed, sources=after, outputs=outputs, warnings=warnings, printed=done.printed)
     store.put(key, record)
