@@ -25,7 +25,7 @@ def inspect(inputs: Sequence[str], keys: Mapping[str, Any], definition: str | No
     """Each method of these result files and descriptions. A file that cannot be read is described, not refused."""
     problems, methods = Problems(), []
     for name in inputs:
-        if is_bare(name) or Path(name).is_dir():
+        if is_bare(name):
             methods.append(bare_method(name, keys, read_definition()))
         else:
             methods += parse_inputs([name], problems, definition=definition, raw_tex=raw_tex).methods

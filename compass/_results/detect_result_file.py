@@ -19,6 +19,8 @@ _OFTEN_IN_DESCRIPTIONS = {"label", "use", "version", "$schema", "figure", "defin
 
 def is_result_input(name: str) -> bool:
     """Whether an INPUT is a result file, or a pattern for some that the shell has left alone."""
+    if os.path.isdir(name):  # noqa: PTH112 (no description is a folder, and the reader of results can say more)
+        return True
     if name == "-" or not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on some faults)
         found = [match for match in matches(name, Path()) if os.path.isfile(match.path)]  # noqa: PTH113
         return any(bool(match.around) or _holds_results(match.path) for match in found)

@@ -119,6 +119,8 @@ def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusab
         fix = f"{_SET_HOLDS} Otherwise the run is unfinished."
     elif is_open and reading.tasks is None and steps and not np.isnan(found.scores[-1]).any():
         fix = 'If some tasks are never trained, list the others under "tasks" in "scores". Otherwise finish the run.'
+        if found.is_plain and any(map(headings.is_loss, found.tasks)) and not headings.are_serial(found.tasks):
+            fix = 'If only some columns are scores of tasks, name them under "fields" in "scores".'
     if not found.is_plain:
         shape += f" ({listing(map(show, order.names))})" if task_names.naming(order.names) == "names" else ""
         return Unusable(found.place, f"it has {shape}, so step {steps + 1} of {tasks} has no scores", tasks, fix)

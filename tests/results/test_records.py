@@ -85,6 +85,10 @@ def test_sorted_keys_are_no_order_of_training(tmp_path):
     assert (cells(found), said) == (SCORES, "")
 
 
+def test_records_without_fields_are_refused_with_that_key(tmp_path):
+    assert '"on" holds text' in refusal(tmp_path, as_csv([{"x": 0.5 * r["at"] ** 2, **r} for r in LONG]))
+
+
 def test_a_data_frame_and_records_in_the_description():
     assert cells(run(**as_json({"scores": {"values": pd.DataFrame(LONG), "fields": FIELDS}}))[0]) == SCORES
     assert cells(run(scores={"values": LONG, "fields": FIELDS})[0]) == SCORES

@@ -13,6 +13,7 @@ from compass._base import limits
 from compass._base.errors import counted, show
 from compass._model.reading import Reading
 from compass._model.run import Remark
+from compass._results.formats.printed_settings import with_settings
 from compass._results.grid.cells import NUMBER, logged_number
 from compass._results.grid.record_table import is_summary_label
 from compass._results.observations import Budget, Observations, too_many_tasks, unusable
@@ -56,7 +57,7 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
     found = {"number": _of_numbers, "list": _of_lists, "block": of_blocks}[printed[0].kind](file, printed, reading)
     for one in found if skipped else ():
         one.remarks.append(Remark(f"Set aside: {counted(len(skipped), 'line')} where no scores follow {show(text)}."))
-    return found
+    return with_settings(file, found)
 
 
 def following(file: ResultFile, rest_of: Callable[[str], str | None], skipped: list[int]) -> Iterator[Printed]:

@@ -14,6 +14,7 @@ from compass._model.results import PERCENT
 from compass._model.run import FileFigure, Remark
 from compass._results.formats import any_log
 from compass._results.formats.any_log import Printed
+from compass._results.formats.printed_settings import with_settings
 from compass._results.grid.cells import NUMBER
 from compass._results.observations import Observations, peak_with_last_row, unusable
 from compass._results.result_file import ResultFile
@@ -24,8 +25,6 @@ _GPM_FIGURES = {"Final Avg Accuracy:": "average_performance", "Backward transfer
 _MAMMOTH_HEADS = {"class-il": "Class-IL", "task-il": "Task-IL", "domain-il": "Domain-IL"}
 _MAMMOTH_STEP = re.compile(r"(Future |Joint )?Accuracy( \(epoch \d+\))?(?: for \d+ task|: \s*\[)")
 _FACIL_HEADS = {"tag": "TAg Acc", "taw": "TAw Acc"}
-_ARGUMENT = re.compile(r"\t(\w{1,60}): (.{0,200})")
-_MAY_DIFFER = re.compile(r".*seed|gpu|device|exp_name|num_workers|log|save\w*|.*(?:path|dir)")
 PLACEHOLDER_ZEROS = "all its scores are 0, which Mammoth writes for a setting that the model does not support"
 
 
@@ -71,7 +70,7 @@ def read_l2p(file: ResultFile, reading: Reading) -> list[Observations]:
         goes_on = own is steps[-1] and max(training, default=0) > own[-1].line
         if not run.defect and (goes_on or (planned and len(own) < int(planned[1]))):
             run.defect, run.planned = f"it ends before the scores of step {len(own) + 1}", len(own) + 1
-    return runs
+    return with_settings(file, runs)
 
 
 def is_mammoth(file: ResultFile) -> bool:
@@ -108,7 +107,7 @@ def read_mammoth(file: ResultFile, reading: Reading) -> list[Observations]:
                 else 'The others are "head": "task-il".'
             )
             run.remarks.append(Remark(f"These are the {_MAMMOTH_HEADS[head]} scores. {other}", key="head"))
-    return runs
+    return with_settings(file, runs)
 
 
 def _mammoth_lists(file: ResultFile, mark: str) -> tuple[list[Printed], int]:
@@ -164,28 +163,21 @@ def read_facil(file: ResultFile, reading: Reading) -> list[Observations]:
 
 
 def _blocks(file: ResultFile, reading: Reading, mark: str, labels: Mapping[str, str]) -> list[Observations]:
-    """GPM and FACIL both print their arguments first, and a matrix in percent that is padded with zeros."""
+    """GPM and FACIL both print a matrix in percent that is padded with zeros."""
     printed = any_log.following(file, lambda line: "" if line.rstrip().endswith(mark) else None, [])
     runs = any_log.of_blocks(file, list(printed), reading)
     starts = [run.place.line or 0 for run in runs]
-    is_in_arguments = False
     for number, line in file.lines() if runs else ():
         place = bisect_right(starts, number)
-        argument = _ARGUMENT.match(line) if is_in_arguments else None
-        is_in_arguments = bool(argument) or line.startswith("Arguments =")
-        if argument and place < len(runs):
-            (runs[place].details if _MAY_DIFFER.fullmatch(argument[1]) else runs[place].settings)[argument[1]] = (
-                argument[2]
-            )
-        elif place and line.startswith(tuple(labels)):
+        if place and line.startswith(tuple(labels)):
             runs[place - 1].figures += _figures(line, labels, 0.106, runs[place - 1])
         elif place and "Avg.:" in line and number == starts[place - 1] + len(runs[place - 1].scores):
             runs[place - 1].figures += _figures(line, {"Avg.:": "average_performance"}, 0.101, runs[place - 1])
     for run in runs:
         steps, tasks = run.scores.shape
-        run.unit, run.is_plain, run.settings = PERCENT, False, run.settings or runs[0].settings
+        run.unit, run.is_plain = PERCENT, False
         if not np.triu(run.scores, 1).any():
             run.scores = np.where(np.tri(steps, tasks, dtype=np.bool_), run.scores, np.nan)
         if not run.defect and steps > 1 and not run.scores[-1, :steps].any():
             run.defect, run.planned = "its last row has only zeros", tasks
-    return runs
+    return with_settings(file, runs)

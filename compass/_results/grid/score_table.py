@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -284,6 +285,14 @@ class ScoreTable:
     def _check_cells(self, above: list[Line]) -> None:
         kept = set(self.columns)
         faults = [(row, column) for row in self.rows for column in row.texts if column in kept]
+        for column, count in Counter(column for _, column in faults).items():
+            if (
+                count == len(self.rows) > 1
+                and column in self.names
+                and not any(row.texts[column][0].isdigit() for row in self.rows)
+            ):
+                message = f"The column {show(self.names[column])} holds text, so this is no plain matrix."
+                raise self.file.error(message, 'Name the columns of the scores under "fields" in "scores".')
         if len(faults) > max(10, sum(row.numbers.size for row in self.rows)):
             raise no_scores(self.file)
         if not faults and above and len(self.rows) + 1 == len(kept) and not self.names:

@@ -78,6 +78,16 @@ def test_a_log_may_hold_several_runs(tmp_path, name):
     assert len(read(tmp_path, LOGS[name] + LOGS[name].replace("60.", "61."))[0].runs) == 2
 
 
+@pytest.mark.parametrize("settings", ["Namespace(seed={}, lr={}, sizes=[1, 2])", "Arguments =\n\tseed: {}\n\tlr: {}"])
+@pytest.mark.parametrize("name", ["l2p", "mammoth", "gpm"])
+def test_runs_with_other_printed_settings_are_not_averaged(tmp_path, name, settings):
+    runs = [
+        f"{settings.format(seed, lr)}\n{LOGS[name].replace('60.', f'6{seed}.')}" for seed, lr in enumerate((1, 1, 2))
+    ]
+    assert "lr 2" in refusal(tmp_path, "".join(runs))
+    assert len(read(tmp_path, "".join(runs), where={"lr": 1})[0].runs) == 2
+
+
 def test_printed_figures_check_the_reading(tmp_path):
     assert "prints Backward -14" in read(tmp_path, l2p(ROWS, -14))[1]
     assert "prints Final Avg Accuracy 71" in read(tmp_path, LOGS["gpm"].replace("70.00", "71.00"))[1]

@@ -1,0 +1,43 @@
+"""The arguments that a script prints before it trains. They keep different experiments in one log apart."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+
+from compass._model.run import Remark
+from compass._results.observations import Observations
+from compass._results.result_file import ResultFile
+
+_IN_NAMESPACE = re.compile(r"(?:\(|, )(\w{1,60})=")
+_IN_BLOCK = re.compile(r"(?:\t|║[\s•-]+)(\w{1,60}) {0,60}: (.{0,200})")
+_MAY_DIFFER = re.compile(
+    r".*seed|gpu|device|rank|exp_name|num_workers|log|notes|class_order|(?:save|ckpt|conf_|wandb_|dist_)\w*|.*(?:path|dir)"
+)
+_MOST = 1_000
+
+
+def with_settings(file: ResultFile, runs: list[Observations]) -> list[Observations]:
+    """From argparse's Namespace, FACIL's and GPM's "Arguments =", or Mammoth's box. A run gets the last above it."""
+    starts = [run.place.line or 0 for run in runs]
+    printed: dict[int, dict[str, str]] = {}
+    block: dict[str, str] | None = None
+    for number, line in file.lines() if runs else ():
+        if "Namespace(" in line:
+            _, *parts = _IN_NAMESPACE.split(line.partition("Namespace")[2].rstrip().removesuffix(")"), _MOST)
+            printed[bisect_right(starts, number)] = dict(zip(parts[::2], parts[1::2], strict=True))
+        elif line.startswith("Arguments =") or "═ CONFIGURATION ═" in line:
+            block = printed[bisect_right(starts, number)] = {}
+        elif block is not None and len(block) < _MOST and (argument := _IN_BLOCK.match(line)):
+            block[argument[1]] = argument[2]
+        elif not line.startswith("║"):
+            block = None
+    own: dict[str, str] = {}
+    for index, run in enumerate(runs):
+        own = printed.get(index, own)
+        for key, text in own.items():
+            (run.details if _MAY_DIFFER.fullmatch(key) else run.settings)[key] = text.strip("' ")[:200]
+        if len(runs) > 1 and not own:
+            text = f"The log has {len(runs)} runs, and no settings that show whether they repeat one experiment."
+            run.remarks.append(Remark(f'{text} To use only one, set "run" (--run).', key="run"))
+    return runs
