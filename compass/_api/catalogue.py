@@ -10,6 +10,7 @@ from compass._base.errors import error, printable, show, suggest
 from compass._base.json_text import json_text
 from compass._description import catalogue
 from compass._description.definition import read_definition
+from compass._description.model_labelled import announce_copy
 from compass._model.definition import NO_LEVEL, Item, normal
 from compass._model.listing import Listing
 from compass._tables.text import aligned
@@ -53,6 +54,8 @@ def show_method(name: str, form: str, *, bundled: bool = False) -> str:
         names = catalogue.bundled() if bundled else catalogue.everything()
         raise error(f"The catalogue has no {'bundled ' if bundled else ''}method {show(name)}.", suggest(name, names))
     if form == "json":
+        if listing.model_labelled:
+            announce_copy(listing)
         return json_text({"entries": [listing.spelled_out]})
     if form == "text":
         return "".join(f"{printable(line)}\n" for line in _described(listing))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from compass._base.errors import Problems, error
-from compass._base.notices import collect, repeat
+from compass._base.notices import collect, notice, repeat
 from compass._base.signature import signed
 from compass._build.declared_compass import all_identities
 from compass._build.rendering import Rendering, print_citations
@@ -55,6 +55,9 @@ def output_bytes(description: Description, output: Output, suffix: str | None = 
         data = _marks(description, output, _FORMATS[suffix]).encode()
     else:
         data = scene_bytes(_plot(description, output, cites=suffix == ".tex"), suffix)
+    if suffix == ".tex" and (venue := venue_of(description)).forbids_input:
+        fix = "Paste its text into the paper" if output.kind in ("table", "numbers", "marks") else "Declare a .pdf"
+        notice(f"{venue.title} forbids \\input. {fix} before you submit.", output.place)
     return signed(data, suffix)
 
 

@@ -27,6 +27,14 @@ def announce_model_labelled(methods: Iterable[Method]) -> None:
         )
 
 
+def announce_copy(listing: Listing) -> None:
+    """A copy sets every mark itself, so this is the last chance to say where they come from."""
+    notice(f"The marks of {listing.key} are model-labelled. A copy of them no longer says so when it is used.")
+    if listing.doubtful:
+        keys = ", ".join(listing.doubtful)
+        warn(f"Doubtful in {listing.key}, since two readings of its paper differ: {keys}. Check them in your copy.")
+
+
 def _warn_of_doubtful_marks(method: Method, listing: Listing) -> None:
     sections = {
         "inner_level": {key: listing.inner_level.get(key, NO_LEVEL) for key in method.levels},

@@ -23,6 +23,7 @@ class Venue:
     """Colours must be given as inks. Such a PDF also has its text as outlines, since AAAI forbids CID fonts."""
     legend: str = "below"
     is_slide: bool = False
+    forbids_input: bool = False
     advice: str = ""
     """Said when TeX is written for this venue."""
 
@@ -49,6 +50,7 @@ VENUES = {
         min_text=9,
         min_contrast=4.5,
         cmyk=True,
+        forbids_input=True,
         advice=r"AAAI forbids \input: render with -o compass.pdf and use \includegraphics.",
     ),
     "eccv": Venue("ECCV", 12.2 * _CM, text_height=19.3 * _CM),

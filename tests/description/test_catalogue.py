@@ -141,3 +141,9 @@ def test_compare_lists_differences_and_does_not_count_not_applicable_as_missing(
     assert r"| Set-up | A\|\* | VCL" in cli("compare", "c.json#1", "vcl", "--format", "markdown").stdout
     assert "c.json#2 (B)" in cli("compare", "vcl", "c.json", status=1).stderr
     assert cli("compare", "vcl", "vcl").stdout.startswith("The set-ups are the same.")
+
+
+def test_a_copy_of_model_labelled_marks_is_announced():
+    said = cli("methods", "show", "ewc", "--format", "json").stderr
+    assert "model-labelled" in said and "warning: Doubtful in ewc" in said
+    assert cli("methods", "show", "vcl", "--format", "json").stderr == ""

@@ -220,3 +220,12 @@ def test_csv_holds_plain_numbers_and_no_formula():
         ["'=A", "11900000", "-30.0", "14.1", ""],
         ["B", "", "0.0", "", "Taken from k"],
     ]
+
+
+def test_aaai_is_told_that_a_table_cannot_be_input():
+    entry = {"label": "A", "results": {"average_performance": 70}}
+    loaded = compass.load(
+        {"figure": {"venue": "aaai"}, "entries": [entry], "outputs": [{"kind": "table", "file": "t.tex"}]}
+    )
+    with pytest.warns(compass.CompassNotice, match=r"AAAI forbids \\input\. Paste"):
+        loaded.build()

@@ -1,0 +1,48 @@
+"""Tables and numbers read from left to right, whatever the document's language."""
+
+import pdfplumber
+import pytest
+
+import compass
+from tests.helpers import describe, write
+from tests.helpers.tex import compile_tex, document
+
+FONT = r"\usepackage{fontspec}\setmainfont{DejaVu Sans}"
+BABEL = r"\usepackage[bidi=%s]{babel}\babelprovide[import, main]{hebrew}\babelfont{rm}{DejaVu Sans}"
+POLYGLOSSIA = r"\usepackage{polyglossia}\setmainlanguage{hebrew}\newfontfamily\hebrewfont{DejaVu Sans}"
+
+
+@pytest.mark.filterwarnings("ignore::compass.CompassWarning")
+@pytest.mark.parametrize(
+    ("engine", "language"), [("lualatex", BABEL % "basic"), ("xelatex", BABEL % "default"), ("xelatex", POLYGLOSSIA)]
+)
+def test_every_table_and_number_keeps_its_order(engine, language):
+    results = {"scores": [[[60], [50, 90]], [[60], [46, 90]]], "parameters": 11_900_000}
+    outputs = [
+        {"kind": "table", "file": "table.tex", "columns": ["parameters", "backward_transfer"]},
+        {"kind": "marks", "file": "marks.tex"},
+        {"kind": "numbers", "file": "numbers.tex"},
+    ]
+    loaded = compass.load(describe({"id": "a", "label": "Our net", "results": results}, outputs=outputs))
+    loaded.build()
+    write("metrics.tex", loaded.table())
+    write("compare.tex", compass.compare("vcl", "a-gem", format="latex"))
+    pages = [r"\clevavalue{a}{}{backward_transfer}", r"\clevavalue{a}{}{parameters}"]
+    pages += [rf"\input{{{name}}}" for name in ("table", "metrics", "marks", "compare")]
+    packages = r"\usepackage[margin=.5in]{geometry}\usepackage{booktabs,graphicx}"
+    pdf = compile_tex(
+        document("\n\\newpage\n".join(pages), FONT + language + r"\input{numbers}", packages=packages), engine
+    )
+    expected = [
+        ["−12.0"],
+        ["11.9M"],
+        ["Ournet11.9M−12.0±2.8", "samplestandarddeviationover2runs"],
+        ["Ournet69.0±1.4", "BWT:backwardtransfer"],
+        ["Reportedmeasures", "supervised"],
+        ["VCL(Nguyenetal.,2018)A-GEM", "Computetimenotreportedreported"],
+    ]
+    with pdfplumber.open(pdf) as opened:
+        for page, parts in zip(opened.pages, expected, strict=True):
+            by_position = "".join(page.extract_text(y_tolerance=5).split())
+            assert all(part in by_position for part in parts), by_position
+            assert all(0 < character["x0"] < page.width for character in page.chars)
