@@ -28,7 +28,10 @@ gallery: .venv/dev
 bench: .venv/dev system
 	$(BIN)/python benchmarks/figure.py $(if $(ORIGINAL),--original "$(ORIGINAL)")
 	$(BIN)/python benchmarks/editor.py $(if $(ORIGINAL),--original "$(ORIGINAL)")
+	$(BIN)/python benchmarks/curves.py
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/paper.py
+	$(BIN)/python benchmarks/build.py
 	$(BIN)/python benchmarks/metrics.py
 
 system:

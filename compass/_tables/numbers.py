@@ -48,10 +48,11 @@ def as_macros(description: Description, output: Output) -> str:
     ids = [_name(method.id) for method in methods]
     numbers = []
     for benchmark, key, column, values in _columns(description, output, methods, benchmarks):
-        for name, cell, own in zip(ids, column.printed, values, strict=True):
+        kinds = list(map(_kind, values))
+        for name, cell, own, kind in zip(ids, column.printed, values, kinds, strict=True):
             if cell and own and cell.value is not None:
-                pairs = zip(column.printed, values, strict=True)
-                others = (other if value and _are_alike(own, value, output) else None for other, value in pairs)
+                pairs = zip(column.printed, kinds, strict=True)
+                others = (other if _are_alike(kind, its, output) else None for other, its in pairs)
                 differences = r"\or ".join(_difference(cell, other, column) for other in others)
                 value = _tex(cell.number, cell.text, column, cell.upper)
                 std = _tex(cell.std, cell.text, column) if cell.std else ""
@@ -108,12 +109,17 @@ def _table_columns(description: Description, numbers: Output) -> dict[tuple[str 
     return found
 
 
-def _are_alike(one: Reported, other: Reported, output: Output) -> bool:
+def _kind(one: Reported | None) -> tuple[bool, str] | None:
+    """The direction and the scale of a score."""
+    return (one.found.higher_is_better, scale_of(one)) if one and is_score(one.key) else None
+
+
+def _are_alike(one: tuple[bool, str] | None, other: tuple[bool, str] | None, output: Output) -> bool:
     """A loss is not subtracted from a score, nor a fraction from percent."""
-    if not is_score(one.key):
+    if not one or not other:
         return True
-    is_mixed = {scale_of(one), scale_of(other)} == {FRACTION, PERCENT} and not output.keys.get("percent")
-    return one.found.higher_is_better == other.found.higher_is_better and not is_mixed
+    is_mixed = {one[1], other[1]} == {FRACTION, PERCENT} and not output.keys.get("percent")
+    return one[0] == other[0] and not is_mixed
 
 
 def _difference(cell: PrintedCell, other: PrintedCell | None, column: Column) -> str:

@@ -29,7 +29,7 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
     last_cells: list[list[str]] = []
     empty = words = 0
     for line, cells in text.rows():
-        row = _plain_row(text, line, cells) or _row(text, line, cells)
+        row = _quick_row(text, line, cells) or _row(text, line, cells)
         if not row.filled.any():
             empty += 1
             continue
@@ -62,26 +62,31 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
     return [found]
 
 
-def _plain_row(text: DelimitedText, line: int, cells: list[str]) -> Line | None:
-    """The fast way, for a row whose cells after the first are blank or spelt as Python spells numbers."""
-    rest = cells[1:]
-    joined = "".join(rest)
-    if "_" in joined or not joined.isascii():  # float() would take 1_0.
+def _quick_row(text: DelimitedText, line: int, cells: list[str]) -> Line | None:
+    """The fast way, for a row of plain numbers that may follow a label."""
+    if row := _plain_row(text, line, cells):
+        return row
+    if not (rest := _plain_row(text, line, cells[1:])):
         return None
-    has_blanks = "" in rest
+    row = _row(text, line, cells[:1])
+    row.values, row.filled = np.concatenate([row.values, rest.values]), np.concatenate([row.filled, rest.filled])
+    return row
+
+
+def _plain_row(text: DelimitedText, line: int, cells: list[str]) -> Line | None:
+    """For cells that are blank, or spelt as Python spells numbers."""
+    has_blanks = "" in cells
     try:
         values = np.fromiter(
-            map(float, [cell or "nan" for cell in rest] if has_blanks else rest), np.float64, len(rest)
+            map(float, [cell or "nan" for cell in cells] if has_blanks else cells), np.float64, len(cells)
         )
     except ValueError:
         return None
-    if (np.abs(values) > LARGEST).any():
+    joined = "".join(cells)
+    if "_" in joined or not joined.isascii() or (np.abs(values) > LARGEST).any():  # float() would take 1_0.
         return None
-    text.note_plain(rest, line)
-    filled = np.array(list(map(bool, rest)), dtype=bool) if has_blanks else np.ones(len(rest), dtype=bool)
-    row = _row(text, line, cells[:1])
-    row.values, row.filled = np.concatenate([row.values, values]), np.concatenate([row.filled, filled])
-    return row
+    text.note_plain(cells, line)
+    return Line(line, values, np.array(list(map(bool, cells)), dtype=bool) if has_blanks else np.ones(len(cells), bool))
 
 
 def _row(text: DelimitedText, line: int, cells: list[str]) -> Line:
