@@ -276,4 +276,14 @@ def test_it_reads_only_what_the_file_referred_to(serve):
     ] == [422] * 4
     assert preview(figure={"bib": str(EXAMPLES / "manuscript/references.bib")}) == 422
     assert preview(definition=str(EXAMPLES / "german/definition.json")) == 422
+    outputs = [{"kind": "compass", "file": "c.svg", "bib": str(EXAMPLES / "manuscript/references.bib")}]
+    assert preview(outputs=outputs) == 422
+
+    def runs_of(path):
+        sent = json.dumps({"results": {"scores": path}, "benchmarks": []})
+        body = f'--x\r\nContent-Disposition: form-data; name="list"; filename="list"\r\n\r\n{sent}\r\n--x--\r\n'
+        answer = request(url, "api/runs", body, **{"Content-Type": "multipart/form-data; boundary=x"})[1]
+        return json.loads(answer)["reports"][0]["runs"]
+
+    assert (runs_of("named.csv"), runs_of("other.csv")) == (1, 0)
     assert "only from a URL" in request(url, "api/sync?source=.", "")[1]

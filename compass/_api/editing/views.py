@@ -144,7 +144,7 @@ def _entry(method: Method, description: Description) -> dict[str, Any]:
             "outer_level": {key: default._asdict() for key, default in method.defaults.items() if default.origin},
         },
         "shows": _kinds_shown(method) if method.results.benchmarks else [],
-        "fills": [m.label.text for m in description.definition.measures if m.key in method.results.fills],
+        "fills": [m.label.text for m in description.definition.measures if method.defaults[m.key].origin == "results"],
         "benchmarks": _benchmarks(_Scored(id(method.results), method, description))
         if method.results.benchmarks
         else [],
