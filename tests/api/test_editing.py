@@ -7,7 +7,7 @@ import json
 import pytest
 
 import compass
-from compass._api.editing import transfer
+from compass._api.editing import transfer, views
 from compass._api.editing.workspace import Workspace
 from compass._base.notices import collect
 from tests.helpers import shared
@@ -82,3 +82,13 @@ def test_a_doubt_about_named_tasks_is_not_answered_by_storing_them():
     with collect() as again:
         metrics(results)
     assert [message.parts.key for message in again] == ["tasks"]
+
+
+def test_the_released_routes_keep_their_answers():
+    results = transfer.dropped_results([("a.csv", io.BytesIO(b"60,80\n20,90\n"))], {"rows": "tasks"})
+    assert results == {"scores": [[60, 20], [80, 90]]}
+    view = views.preview(Workspace(None, None, False).read({"entries": [{"label": "A", "results": results}]}))
+    [entry] = view["entries"]
+    assert (entry["panel"], entry["runs"], entry["tasks"]) == (0, 1, 2)
+    assert entry["metrics"]["average_performance"] == "85.0"
+    assert ">A</text>" in view["svg"]

@@ -99,6 +99,7 @@ def preview(description: Description, known: str | None = None) -> dict[str, Any
         entries[index]["drawn_by_default"] = True
     view = {"centers": [(x - scene.low[0], scene.high[1] - y) for x, y in centers], "entries": entries}
     if known is None:
+        view["entries"] = [entry | _released_fields(entry) for entry in entries]
         return {**view, "svg": scene_svg(scene), **_areas(figure.paint.frame)}
     backdrop = _backdrop(figure.paint.frame, scene.low, scene.high, scene.texts)
     new = {} if backdrop["id"] == known else {"backdrop": backdrop}
@@ -126,6 +127,18 @@ def _areas(frame: Frame) -> dict[str, Any]:
             for key, angle in angles.items()
         ],
     }
+
+
+def _released_fields(entry: dict[str, Any]) -> dict[str, Any]:
+    """What the route has always answered for an entry, where a caller does not ask for a backdrop."""
+    found = entry["benchmarks"]
+    sizes = {key: found[0][key] if len(found) == 1 else 0 for key in ("runs", "tasks")}
+    metrics = {
+        f"{one['name']}: {name}" if one["name"] else name: value
+        for one in found
+        for name, value in one["metrics"].items()
+    }
+    return {"panel": next(iter(entry["panels"]), 0), "metrics": metrics, **sizes}
 
 
 def _look(identity: Identity) -> dict[str, str]:
