@@ -115,7 +115,7 @@ def test_the_limits_are_those_of_the_code():
         f"{limits.SYNC_BYTES // 10**6} MB, {limits.ENTRIES:,} files, and {limits.SYNC_SECONDS} seconds",
     ):
         assert words in page("limits.md")
-    least = re.search(r"Below ([\d.]+) in the text", read(PAGES[0]))[1]
+    least = re.search(r"narrower than ([\d.]+) inches has text smaller than 6 pt", read(PAGES[0]))[1]
     assert f"--width {least}in" in cli("render", "vcl", "--width", "2in").stderr
 
 
