@@ -61,7 +61,7 @@ def show_method(name: str, form: str, *, bundled: bool = False) -> str:
         return "".join(f"{printable(line)}\n" for line in _described(listing))
     if not listing.bibtex:
         has_twin = catalogue.named(name, catalogue.bundled().values())
-        fix = "For that of the bundled method, add --bundled." if has_twin else "Take it from the method's paper."
+        fix = "For the bundled method's entry, add --bundled." if has_twin else "Take it from the method's paper."
         raise error(f"{show(name)} is a synced method, and has no BibTeX entry.", fix)
     return listing.bibtex
 

@@ -38,7 +38,7 @@ def compare(
     entry. Returns the data of the JSON format, or text in the `format` that is named.
     """
     if format is not None and format not in _FORMATS:
-        raise error(f"{show(format)} is no format for a comparison.", suggest(str(format), _FORMATS))
+        raise error(f"{show(format)} is not a format for a comparison.", suggest(str(format), _FORMATS))
     comparison, whole = _read(a, b, definition, raw_tex)
     return comparison_data(comparison) if format is None else comparison_text(comparison, format, whole.options.venue)
 

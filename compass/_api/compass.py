@@ -53,7 +53,7 @@ def load(
 
 
 def flattened(arguments: Sequence[Any]) -> list[Any]:
-    """Lists may stand among the arguments."""
+    """An argument may itself be a list of inputs."""
     return [item for given in arguments for item in (given if isinstance(given, list | tuple) else [given])]
 
 
@@ -78,7 +78,7 @@ class Compass:
         return tuple(drawn_entry(method, self._description) for method in self._description.methods)
 
     def build(self, *, check: bool = False) -> list[Path]:
-        """Write every file under the description's `outputs`, or none, and return their paths.
+        """Write every file under the description's `outputs`, and return their paths. After an error, none is written.
 
         With `check`, nothing is written, and a file that is missing or out of date raises a `CompassError`.
         """
@@ -97,7 +97,7 @@ class Compass:
         force: bool = False,
         **options: Unpack[FigureOptions],
     ) -> None:
-        """Write .tex, .svg, .png or .pdf files, by suffix: all of them or none.
+        """Write .tex, .svg, .png or .pdf files, in the format of each suffix. After an error, none is written.
 
         `force` replaces a .tex file that cleva-compass did not write.
         """

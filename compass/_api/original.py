@@ -18,7 +18,7 @@ _USUAL_TEMPLATE = Path("cleva_template.tex")
 
 
 def fill_as_original(data: Path, template: Path | None, output: Path) -> None:
-    """As there, labels are raw TeX and the output is replaced."""
+    """As in the original tool, labels are raw TeX and the output is replaced."""
     description = read_inputs([data], raw_tex=True)
     inputs = [*description.files, *filter(None, [description.options.bib])]
     ours = f"cleva-compass render {shlex.quote(str(data))}"
@@ -33,7 +33,7 @@ def fill_as_original(data: Path, template: Path | None, output: Path) -> None:
     present = set(PLACEHOLDER.findall(text))
     if not present:
         fix = f"It needs placeholders such as %-$INNER-CIRCLE$. For a Jinja template, run: {ours} --template FILE"
-        raise error("This is no template of the original's kind.", fix, Place(shown(template)))
+        raise error("This is not a template for the original tool.", fix, Place(shown(template)))
     for name in sorted({"INNER-CIRCLE", "OUTER-CIRCLE"} - present):
         warn(f"The template has no %-${name}$, so those marks are not drawn.", Place(shown(template)))
     filled = f"{GENERATED}. Change the data or the template, not this file.\n" + fill_template(text, description)

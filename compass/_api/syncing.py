@@ -62,7 +62,7 @@ def sync(source: str | None, timeout: float = limits.SYNC_SECONDS) -> list[Outco
 
 
 def _outcome(name: str, method: Method, earlier: Listing | None) -> tuple[Outcome, bool]:
-    """What becomes of a method, and whether it is stored."""
+    """The outcome for one method of the source, and whether to store it."""
     listing = earlier or catalogue.named(name, catalogue.bundled().values())
     if listing is None:
         return Outcome(name, "new"), True
@@ -75,7 +75,9 @@ def _outcome(name: str, method: Method, earlier: Listing | None) -> tuple[Outcom
     if not differences:
         return Outcome(listing.key, "unchanged", "as bundled"), False
     if listing.model_labelled:
-        return Outcome(name, "new", 'as an INPUT, this name now means yours; in "use", the bundled one'), True
+        return Outcome(
+            name, "new", 'on the command line, this name now means yours; in "use", it still means the bundled method'
+        ), True
     return Outcome(listing.key, "conflict", f"{differences}; the bundled entry stays"), False
 
 
@@ -101,7 +103,7 @@ def _read(source: str, timeout: float) -> dict[str, list[Method]]:
 
 
 def _refuse_references(document: Document) -> None:
-    """Before anything is resolved, so that a stranger's entry cannot make us read a file."""
+    """Check this before any path is resolved, so that someone else's entry cannot make us read a file."""
 
     def has(value: object, key: str) -> bool:
         return isinstance(value, dict) and key in map(normal, value)

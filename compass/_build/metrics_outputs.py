@@ -34,7 +34,7 @@ def metrics_table(
 ) -> str:
     """The metrics in one of `TABLE_FORMATS`. With `columns` it is the table that a description would declare."""
     if format not in TABLE_FORMATS:
-        raise error(f"{show(format)} is no format for metrics.", suggest(str(format), TABLE_FORMATS))
+        raise error(f"{show(format)} is not a format for metrics.", suggest(str(format), TABLE_FORMATS))
     venue = VENUES.get(description.options.venue or "")
     line = width_in(width, venue) if width else None
     if columns:
@@ -61,7 +61,7 @@ def _chosen_columns(description: Description, format: str, columns: Sequence[str
 
     known, problems = column_names(description.definition), Problems()
     for name in (name for name in columns if name not in known):
-        problems.add(f"{show(name)} is no metric or measure.", suggest(name, known), Place(key="columns"))
+        problems.add(f"{show(name)} is not a metric or a measure.", suggest(name, known), Place(key="columns"))
     if format == "json":
         problems.add("JSON always holds every metric.", "Leave the columns out, or choose another format.")
     problems.raise_any()

@@ -62,9 +62,15 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="cleva-compass %(version)s")
-@click.option("--data", type=options.FILE, help="The original tool's call: the entries.  [default: data.json]")
-@click.option("--template", type=options.FILE, help="Its template.  [default: cleva_template.tex, if there is one]")
-@click.option("--output", type=options.FILE, help="Its output.  [default: cleva_filled.tex]")
+@click.option("--data", type=options.FILE, help="As in the original tool: the file of entries.  [default: data.json]")
+@click.option(
+    "--template",
+    type=options.FILE,
+    help="As in the original tool: the template.  [default: cleva_template.tex, if there is one]",
+)
+@click.option(
+    "--output", type=options.FILE, help="As in the original tool: the file to write.  [default: cleva_filled.tex]"
+)
 @click.pass_context
 def app(context: click.Context, data: Path | None, template: Path | None, output: Path | None) -> None:
     """The CLEVA-Compass for your paper, from a few lines of JSON and your results.
@@ -83,7 +89,9 @@ def app(context: click.Context, data: Path | None, template: Path | None, output
     asked = bool(data or template or output)
     if context.invoked_subcommand:
         if asked:
-            context.fail("--data, --template and --output stand without a command; a command's options follow it.")
+            context.fail(
+                "--data, --template and --output are used without a command. Put a command's options after its name."
+            )
     elif asked or Path("data.json").is_file():
         from compass._api.original import fill_as_original
 

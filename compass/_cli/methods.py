@@ -10,7 +10,7 @@ from compass._base.errors import printable
 
 @click.group("methods", short_help="List, show and sync the catalogue of published methods.")
 def command() -> None:
-    """The catalogue. A method's name works as an INPUT of every command.
+    """The catalogue of published methods. Other commands take a method's name in place of a description.
 
     \b
     Example:
@@ -25,7 +25,7 @@ def command() -> None:
     "set_ups",
     multiple=True,
     metavar="AXIS[=LEVEL]",
-    help="Only methods with this mark, or with any on the axis. May be repeated.",
+    help="Only methods with a mark on this axis, at LEVEL if given. May be repeated.",
 )
 @click.option("--reports", multiple=True, metavar="MEASURE", help="Only methods that report this. May be repeated.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
@@ -52,7 +52,7 @@ def list_methods(set_ups: tuple[str, ...], reports: tuple[str, ...], form: str) 
 def show_method(name: str, form: str, bundled: bool) -> None:
     """Print a method's reference, its marks and their evidence.
 
-    The format json gives a description, and bibtex gives the entry of the method's paper.
+    --format json prints a description, and --format bibtex the BibTeX entry of the method's paper.
 
     \b
     Example:

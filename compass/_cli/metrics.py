@@ -29,7 +29,9 @@ _BY_SUFFIX = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown",
     metavar="NAME",
     help="Sets the width and follows the rules of a venue, as for render.",
 )
-@click.option("--width", metavar="LENGTH", help="Of the LaTeX table and the plot: a length, column or text.")
+@click.option(
+    "--width", metavar="LENGTH", help='The width of the LaTeX table and the plot: a length, "column" or "text".'
+)
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if an output is stale.")
 @click.option("--plot", type=options.FILE, metavar="OUT", help="Draw the scores as .tex, .svg, .png or .pdf.")
 @options.reading

@@ -34,7 +34,7 @@ definition = click.option(
     "--definition",
     metavar="NAME_OR_FILE",
     type=click.Path(readable=False),
-    help="Other axes and measures than cleva-2022.",
+    help="A definition of the axes and measures, instead of cleva-2022.",
 )
 raw_tex = click.option("--raw-tex", is_flag=True, help="Pass labels to TeX untouched. Only for files that you trust.")
 force = click.option("--force", is_flag=True, help="Replace a file that cleva-compass did not write.")
@@ -70,7 +70,7 @@ def reading_keys(inputs: Iterable[str], given: Mapping[str, Any]) -> dict[str, A
 
 
 def deliver(text: str, output: Path | None, *, inputs: Iterable[Path] = (), force: bool = False) -> None:
-    """To the file, or to standard output where there is none."""
+    """Write to the output file, or to standard output if none is named."""
     from compass._base.writing import write_all
     from compass._cli.messages import say_written
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     help="The suffix sets the format; - prints TeX. May be repeated.  [default: the first input's name with .tex]",
 )
 @click.option("--standalone", is_flag=True, help=r"A whole LaTeX document, not a figure for \input.")
-@click.option("--width", metavar="LENGTH", help="Of one compass, in any TeX unit.  [default: 3.25in]")
+@click.option("--width", metavar="LENGTH", help="The width of one compass, in any TeX unit.  [default: 3.25in]")
 @click.option(
     "--venue",
     type=click.Choice(list(VENUES), case_sensitive=False),
@@ -41,7 +41,9 @@ if TYPE_CHECKING:
 @click.option("--opaque/--no-opaque", default=None, help="Use no transparency at all.")
 @click.option("--template", type=options.FILE, metavar="FILE", help="Your own Jinja template for .tex.")
 @options.definition
-@click.option("--bib", type=options.FILE, metavar="FILE", help="Prints citations in SVG, PNG, PDF and standalone TeX.")
+@click.option(
+    "--bib", type=options.FILE, metavar="FILE", help="A .bib file, for citations in SVG, PNG, PDF and standalone TeX."
+)
 @click.option("--dpi", type=float, metavar="N", default=300, help="The resolution of a PNG.  [default: 300]")
 @options.raw_tex
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if an output is stale.")
@@ -80,9 +82,9 @@ def job(
     from compass._api.building import STANDARD_OUTPUT, RenderJob
 
     if watch and (check or "-" in inputs):
-        raise click.UsageError("--watch goes with neither --check nor standard input.")
+        raise click.UsageError("--watch cannot be used with --check or with standard input.")
     if STANDARD_OUTPUT in outputs and (check or watch or len(set(outputs)) > 1):
-        raise click.UsageError("-o - goes with no other output, and with neither --check nor --watch.")
+        raise click.UsageError("-o - cannot be used with another output, with --check or with --watch.")
     given = checked_options(**figure)
     rendering = RenderJob(inputs, outputs, given, standalone, template, definition, dpi, raw_tex, check, force)
     rendering.check_outputs()

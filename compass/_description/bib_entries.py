@@ -32,7 +32,7 @@ class BibEntry:
     place: Place
     fields: dict[str, str]
     faults: dict[str, str]
-    """By field: the piece of its value that is neither text, a number nor a known @string."""
+    """For each field that has one: the piece of its value that is not text, a number or a known @string."""
 
     def get(self, name: str) -> str:
         if name in self.faults:
@@ -64,13 +64,13 @@ class BibFile:
             warn(f"This entry cannot be read, and is left out. {_SYNTAX_FIX}", self._place(block))
 
     def find(self, key: str) -> BibEntry | None:
-        """BibTeX ignores the letter case of keys. Biber does not, so an exact match goes first."""
+        """BibTeX ignores the letter case of keys. Biber does not, so an exact match is preferred."""
         return self.entries.get(key) or self._by_lower_key.get(key.lower())
 
     def cited(self, key: str) -> BibEntry:
         if entry := self.find(key):
             if entry.key in self._repeated:
-                warn(f"The key {show(key)} stands more than once; as in BibTeX, the first counts.", entry.place)
+                warn(f"The key {show(key)} occurs more than once; as in BibTeX, the first is used.", entry.place)
             return entry
         for block in self._broken:
             if re.match(rf"\s*@\w+\s*[{{(]\s*{re.escape(key)}\b", block.raw or "", re.I):

@@ -116,7 +116,7 @@ class Bibliography:
         return _Work(entry, parts, year)
 
     def _year(self, entry: BibEntry) -> str:
-        """`date` is biblatex's field. An entry's own goes before the year of its crossref."""
+        """`date` is biblatex's field. An entry's own date overrides the year of its crossref."""
         return next(filter(None, (one.get("year") or one.get("date")[:4] for one in self._with_parent(entry))), "")
 
     def _with_parent(self, entry: BibEntry) -> Iterator[BibEntry]:

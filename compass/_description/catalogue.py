@@ -89,7 +89,7 @@ def everything() -> dict[str, Listing]:
 
 
 def available() -> tuple[list[Listing], Problem | None]:
-    """The bundled methods and then the synced ones. If those cannot be read, the reason comes in their place."""
+    """The bundled methods and then the synced ones. If the synced ones cannot be read, return the reason instead."""
     try:
         return [*bundled().values(), *synced().values()], None
     except CompassError as raised:
@@ -101,7 +101,7 @@ def named(name: str, listings: Iterable[Listing]) -> Listing | None:
 
 
 def find(name: str) -> Listing | None:
-    """The method that an INPUT names. The user's own goes before a model-labelled one, but not before the paper's."""
+    """The method that an INPUT names. A synced method overrides a model-labelled one, but not the paper's five."""
     ours = named(name, bundled().values())
     if ours is None:
         return named(name, synced().values())

@@ -119,7 +119,7 @@ class _Builder:
         for index, value in enumerate(scale.get("grid", ())):
             if value > scale["max"]:
                 self._fault(
-                    ("scale", "grid", index), f"{value} is off the scale.", f"Give a number up to {scale['max']}."
+                    ("scale", "grid", index), f"{value} is outside the scale.", f"Give a number up to {scale['max']}."
                 )
         return tuple(sorted({*scale.get("grid", ()), scale["max"]}))
 

@@ -132,9 +132,9 @@ def _syntax_error(cause: json.JSONDecodeError, name: str | None) -> CompassError
     elif after.startswith(("//", "/*", "#", "%")):
         message, fix = "There is a comment, and JSON has none.", "Remove the comment."
     elif re.search("[“”„‘’]", after[:1] or " ") or (after.startswith("\n") and re.search("[“”],?$", before)):
-        message, fix = "There are curly quotes.", 'Use straight double quotes (") round keys and text.'
+        message, fix = "There are curly quotes.", 'Use straight double quotes (") around keys and text.'
     elif after.startswith("'"):
-        message, fix = "There are single quotes.", 'Use double quotes (") round keys and text.'
+        message, fix = "There are single quotes.", 'Use double quotes (") around keys and text.'
     elif word := re.match(r"(True|False|None)\b", after):
         message, fix = f"{word[0]} is Python, not JSON.", f"Write {word[0].lower().replace('none', 'null')}."
     elif not after.strip():

@@ -42,7 +42,7 @@ def read_entry(
     if definition.levels:
         levels = {key: value if isinstance(value, str) else int(value) for key, value in levels.items()}
     if entry.get("color", "").upper() in ("WHITE", "#FFFFFF"):
-        warn("White cannot be seen on the figure's white ground. Choose another colour.", locate(("color",)))
+        warn("White cannot be seen on the figure's white background. Choose another colour.", locate(("color",)))
     measures = tuple(measure.key for measure in definition.measures)
     method = Method(label, levels, measures, entry, document.folder, locate, listed_levels, listed_marks)
     return replace(method, is_published=bool(listing and label.text in (listing.label, listing.name)))
@@ -69,5 +69,6 @@ def _check_listing_applies(listing: Listing, definition: Definition, locate: Loc
     known = {item.key for item in (*cleva.axes, *cleva.measures)}
     if new := [item.key for item in (*definition.axes, *definition.measures) if item.key not in known]:
         notice(
-            f"The catalogue says nothing about {', '.join(new)}: there, only your own marks count.", locate(("use",))
+            f"The catalogue says nothing about {', '.join(new)}: only the marks that you set there are drawn.",
+            locate(("use",)),
         )

@@ -73,7 +73,7 @@ def parse_inputs(
 
 
 def _merged_outputs(parts: list[Description]) -> tuple[Output, ...]:
-    """An output that several inputs declare alike counts once, unless they are files with an id in common."""
+    """Identical outputs of several inputs become one, unless the inputs are files that share an entry id."""
     merged: list[tuple[Output, set[int]]] = []
     for number, part in enumerate(parts):
         ids = {method.id for method in part.methods}
@@ -93,7 +93,7 @@ def _merged_outputs(parts: list[Description]) -> tuple[Output, ...]:
 
 
 def is_file(source: str | os.PathLike[str]) -> bool:
-    """A file goes before a catalogue name. Pipes count, folders do not."""
+    """If a file and a catalogue method have the same name, the file is used. A pipe is a file; a folder is not."""
     return source != "-" and os.path.exists(source) and not os.path.isdir(source)  # noqa: PTH110, PTH112
 
 
@@ -212,7 +212,7 @@ def _refuse_foreign_axes(entries: list[Any], document: Document, definition: Def
     foreign = [key for key in keys if key not in axes and not suggest(key, axes).endswith("?")]
     if len(foreign) >= 3 and len(foreign) > len(keys) / 2:
         raise error(
-            f"Most keys under inner_level ({', '.join(map(show, foreign[:3]))}, ...) are no axes of {definition.name}.",
+            f"Most inner_level keys ({', '.join(map(show, foreign[:3]))}, ...) are not axes of {definition.name}.",
             'If the file is for another compass, name its definition with --definition or the "definition" key. '
             f"The axes here are: {', '.join(axes)}.",
             document.place(("entries",)),

@@ -43,7 +43,9 @@ def source_files(source: str, timeout: float) -> dict[str, bytes]:
     except ValueError:
         host = None
     if not host or "@" in source.split("/")[2] or not re.match("https?://", source):
-        raise error("This is no http or https URL, or it holds a password.", "Download the archive, and name the file.")
+        raise error(
+            "This is not an http or https URL, or it holds a password.", "Download the archive, and name the file."
+        )
     archives = archives_of(source)
     if not archives:
         return _unzipped(_download(source, timeout), source, None)

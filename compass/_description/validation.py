@@ -1,4 +1,4 @@
-"""Checks a document against a schema, and words what is wrong."""
+"""Checks a document against a schema, and explains what is wrong."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def violations(data: Any, schema: Schema) -> list[ValidationError]:
 
 
 find_violations: ContextVar[Callable[[Any, Schema], list[ValidationError]]] = ContextVar("find", default=violations)
-"""The cache stands in here for data that it knows to be valid, which spares importing jsonschema."""
+"""The cache replaces this check for data that it knows to be valid, so that jsonschema need not be imported."""
 
 
 def validate(document: Document, schema: Schema, aliases: Aliases | None = None) -> tuple[Any, list[Fault]]:
@@ -131,13 +131,13 @@ def _explain(violation: ValidationError) -> Iterator[tuple[KeyPath, str, str]]:
         yield path, f"{show(value)} is not allowed here.", _choose(value, schema)
     elif violation.validator == "type":
         kinds = " or ".join(_KINDS[kind] for kind in ([rule] if isinstance(rule, str) else rule))
-        yield path, f"{show(value)} is of the wrong kind.", f"Give {kinds}."
+        yield path, f"{show(value)} has the wrong type.", f"Give {kinds}."
     elif violation.validator == "pattern":
         yield path, f"{show(value)} does not have the right form.", f"Write it like {show(schema['examples'][0])}."
     elif violation.validator in ("minimum", "maximum", "exclusiveMinimum"):
         bounds = (("minimum", "from"), ("exclusiveMinimum", "above"), ("maximum", "up to"))
         wanted = " ".join(f"{word} {schema[bound]:g}" for bound, word in bounds if bound in schema)
-        yield path, f"{show(value)} is off the scale.", f"Give a number {wanted}."
+        yield path, f"{show(value)} is outside the scale.", f"Give a number {wanted}."
     else:
         yield path, f"{show(value)} is not allowed here.", schema.get("description", "See the schema.")
 

@@ -23,7 +23,7 @@ def current_json(description: Description, folder: Path) -> dict[str, Any]:
 
 
 def benchmarks_json(description: Description) -> dict[str, Any]:
-    """With those of merged inputs that list none, since a name outside the list would be refused."""
+    """Also lists the benchmarks of merged inputs that have no such list, since an unlisted name would be refused."""
     listed = description.benchmarks
     return {name: listed[name].written if name in listed else name for name in benchmark_names(description)}
 

@@ -29,7 +29,7 @@ class Color:
         return self.xcolor or "cleva" + self.hex[1:]
 
     def tint(self, percent: int) -> Color:
-        """So many percent of this colour, and the rest white."""
+        """A tint: the given percentage of this colour, mixed with white."""
         mixed = bytes(round(255 - (255 - value) * percent / 100) for value in self.rgb)
         return Color("#" + mixed.hex().upper(), self.xcolor and f"{self.xcolor}!{percent}")
 
@@ -73,7 +73,7 @@ MORE_COLORS = tuple(map(Color, ("#6B9412", "#D64FA6", "#7A4A21", "#1E96CC")))
 """For a description of more than six methods. Not every reader tells all ten apart, so the shapes matter more there."""
 MORE_DARK_COLORS = tuple(map(Color, ("#527A08", "#BC3490", "#5E3814", "#0C76A8")))
 BOUND_COLOR = Color("#55585F")
-"""For a reference such as joint training, which is no method to compare."""
+"""For a reference such as joint training, which is not one of the compared methods."""
 
 TOO_CLOSE = 100  # In RGB. A palette colour this near to one that an author chose is used last.
 

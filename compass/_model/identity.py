@@ -38,7 +38,7 @@ def identities(
 ) -> list[Identity]:
     """One identity for each method. `compasses` lists, by position in `methods`, those that are drawn together.
 
-    What an entry pins stands. Otherwise no two methods share both colour and shape, no two on one compass
+    An entry's own choice is kept. Otherwise no two methods share both colour and shape, no two on one compass
     share either, and none is used twice while another is free. A bound on no compass is grey, and its shape comes last.
     """
     beside: list[set[int]] = [set() for _ in methods]

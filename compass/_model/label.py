@@ -115,7 +115,7 @@ class Label:
         return Label((*self.spans, Span(" ", " ", gap=True), cited))
 
     def with_citations(self, words: Callable[[Citation], str]) -> Label:
-        """Citations replaced by plain words. One that has none takes the space before it along."""
+        """Replace citations by plain words. A citation without words is removed, with the space before it."""
         spans: list[Span] = []
         for span in self.spans:
             if not span.citation:

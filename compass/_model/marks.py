@@ -20,7 +20,7 @@ class Decision(NamedTuple):
 def resolve_marks(
     measures: Iterable[str], author: Mapping[str, Mark], catalogue: Mapping[str, Mark], results: Iterable[str]
 ) -> dict[str, Decision]:
-    """The author's word counts first, then the catalogue's, and then the measures that the results fill."""
+    """The author's marks override the catalogue's, which override those that the results fill."""
     by_rank: dict[Origin, Mapping[str, Mark]] = {
         "author": author,
         "catalogue": catalogue,

@@ -39,7 +39,7 @@ class Method:
     is_published: bool = False
     """Whether it is a catalogue method under the catalogue's label, whose ring says what its own paper reports."""
     allowed_benchmarks: tuple[str, ...] | None = None
-    """Those that its own description lists. None allows any."""
+    """The benchmarks that the method's own description lists. None allows any."""
     printed_in: Mapping[str, tuple[str, ...]] | None = None
     """For each measure, the outputs that print this method's value. None without a table, curves or matrices."""
 
@@ -54,11 +54,11 @@ class Method:
 
     @property
     def evidence(self) -> Mapping[str, str]:
-        """The author's, by the key of an axis or a measure."""
+        """The author's evidence, by the key of an axis or a measure."""
         return dict(self.source.get("evidence", {}))
 
     def on(self, benchmark: str) -> Evaluation | None:
-        """Results that name no benchmark hold for every one."""
+        """Results that name no benchmark apply to every benchmark."""
         return self.results.benchmarks.get(benchmark) or self.results.benchmarks.get(NO_BENCHMARK)
 
     @property
@@ -115,5 +115,5 @@ class Description:
     files: tuple[Path, ...]
     """Every file that was read: descriptions, definitions and results."""
     benchmarks: Mapping[str, Benchmark] = field(default_factory=dict)
-    """Those under the top-level key, in order."""
+    """The benchmarks under the description's top-level key, in order."""
     outputs: tuple[Output, ...] = ()

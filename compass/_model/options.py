@@ -37,7 +37,7 @@ class Options:
         return {key: value for key, value in vars(self).items() if value is not None}
 
     def over(self, other: Options) -> Options:
-        """These options, completed from `other`. A venue chosen here also displaces the other's width."""
+        """These options, completed from `other`. A venue set here also overrides the width of `other`."""
         merged = {f.name: getattr(other if getattr(self, f.name) is None else self, f.name) for f in fields(self)}
         if self.venue and self.venue != other.venue:
             merged["width"] = self.width
@@ -59,13 +59,15 @@ def checked_options(
             length(width)
     venue = None if venue is None else normal(str(venue))
     if venue is not None and venue not in VENUES:
-        problems.add(f"{show(venue)} is no known venue.", suggest(venue, VENUES), Place(key="venue"))
+        problems.add(f"{show(venue)} is not a known venue.", suggest(venue, VENUES), Place(key="venue"))
     if legend is not None and legend not in LEGENDS:
-        problems.add(f"{show(legend)} is no place for the legend.", suggest(str(legend), LEGENDS), Place(key="legend"))
+        problems.add(
+            f"{show(legend)} is not a position for the legend.", suggest(str(legend), LEGENDS), Place(key="legend")
+        )
     if per_compass is not None and per_compass not in range(1, limits.METHODS_PER_COMPASS + 1):
         problems.add(f"{show(per_compass)} methods do not fit a compass.", "Use 1 to 6.", Place(key="per_compass"))
     if opaque not in (None, True, False):
-        problems.add(f"{show(opaque)} is of the wrong kind.", "Give True or False.", Place(key="opaque"))
+        problems.add(f"{show(opaque)} has the wrong type.", "Give True or False.", Place(key="opaque"))
     problems.raise_any()
     return Options(width, venue, legend, per_compass and int(per_compass), opaque and True, bib)
 

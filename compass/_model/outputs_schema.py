@@ -46,12 +46,15 @@ def outputs_schema(definition: Definition, figure: dict[str, Any]) -> dict[str, 
         "benchmarks": _list("The benchmarks to show, in order. Default: all that have something to show.", _TEXT),
         **figure,
         "width": {"description": 'A length such as "3.25in", or "column" or "text" for the venue\'s.', **_TEXT},
-        "repeat": _list("The ids of entries that stand on every compass, where there are several.", _TEXT),
+        "repeat": _list("If there are several compasses: the ids of the entries to draw on all of them.", _TEXT),
         "columns": _list("The metrics and measures of a table, in order.", _column(definition)),
         "percent": {"description": "Print fractions as percent. Losses are never scaled.", "type": "boolean"},
-        "digits": {"description": "The number of decimals of every metric, but not of amounts.", **_DIGITS},
+        "digits": {
+            "description": "The number of decimals of every metric. It does not apply to amounts, such as parameters.",
+            **_DIGITS,
+        },
         "best": {
-            "description": "How a column's best value is set; bold+underline underlines the second. Default: none.",
+            "description": "The style of a column's best value; bold+underline underlines the second. Default: none.",
             "enum": ["bold", "bold+underline", "none"],
         },
         "spread": {

@@ -1,6 +1,6 @@
 """The JSON Schema of an entry's `results`.
 
-It stops above the numbers: jsonschema is slow on each cell, and the reader's messages are better.
+It does not check single numbers: jsonschema is slow on each cell, and the reader's messages are better.
 """
 
 from __future__ import annotations
@@ -37,7 +37,7 @@ METRIC_NAMES = (
     "held_out_change", "lca", "codelength", "openness", "model_size_efficiency", "sample_storage_efficiency",
     "computational_efficiency",
 )  # fmt: skip
-"""Those of `compass.metrics`, which would load NumPy. A test holds the two together."""
+"""A copy of the names in `compass.metrics`, whose import would load NumPy. A test checks that the two agree."""
 
 SCORES_KEYS: dict[str, dict[str, Any]] = {
     "file": {"type": ["string", "array"], "description": "A path or glob, or a list of them, relative to this file."},
@@ -58,7 +58,7 @@ def results_schema(definition: Definition) -> dict[str, Any]:
     one = {"type": "object", "properties": properties, "additionalProperties": False}
     benchmarks = {
         "type": "object",
-        "description": "For each benchmark, any keys of results. The keys outside hold for all benchmarks.",
+        "description": "For each benchmark, any keys of results. Keys outside it apply to all benchmarks.",
         "additionalProperties": one,
     }
     return {

@@ -38,7 +38,7 @@ def inks(color: Color) -> tuple[float, ...]:
 
 
 def _mixed(color: Color, black: float) -> tuple[float, ...]:
-    """With so much black, cyan is set to give the colour's red, magenta its green and yellow its blue, in turns."""
+    """For a fixed amount of black, fit in turn cyan to the colour's red, magenta to its green, yellow to its blue."""
     amounts = [0, 0, 0, black]
     for channel in (0, 1, 2) * 3:
         amounts[channel] = 0

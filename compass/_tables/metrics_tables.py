@@ -106,7 +106,7 @@ def check_entries(description: Description) -> None:
 
 
 def is_repeat(found: Evaluation, metric: Metric) -> bool:
-    """Whether the metric says nothing beside the one that it usually equals."""
+    """Whether the metric only repeats another one, as Last does where it equals AP."""
     own, other = _value(found, metric.name), _value(found, metric.usually_equals)
     if not own or not other:
         return not own
@@ -208,7 +208,7 @@ def _given_cell(given: Given, unit: str) -> Cell:
 
 
 def _remarks(rows: list[Scored], columns: Sequence[Column], per_task: bool) -> list[str]:
-    """Sentences that a reader needs to take the numbers rightly."""
+    """The sentences below the table that explain its numbers."""
     ran = [row for row in rows if row.found.runs]
 
     def whose(some: Sequence[Scored]) -> str:

@@ -111,14 +111,14 @@ def column_of(wish: Wish, methods: Sequence[Method], values: Sequence[Reported |
     ranks = _RANKS[output.keys.get("best", "none")]
     if ranks and better and (is_mixed or any(cell and cell.upper is not None for cell in cells)):
         what = f"units ({listing(show(unit) for unit in owners)})" if is_mixed else "tasks"
-        warn(f"The values of {key} differ in their {what}, so none is set as the best.", output.place)
+        warn(f"The values of {key} differ in their {what}, so none is marked as the best.", output.place)
     elif ranks and better:
         return _ranked(column, [not method.is_bound for method in methods], ranks)
     return column
 
 
 def _check_directions(present: Sequence[tuple[Method, Reported]], output: Output) -> None:
-    """The numbers may serve several tables, so there it is only a warning."""
+    """For the number macros this is only a warning, since they may serve several tables."""
     owners = {value.found.higher_is_better: method.label.text for method, value in reversed(present)}
     if len(owners) > 1:
         message = f'The values of "{owners[False]}" are losses, and those of "{owners[True]}" are not.'

@@ -1,4 +1,4 @@
-"""What a reader needs to take a paper's table rightly: the daggers, and the note below it."""
+"""The daggers of a paper's table, and the note below it that explains units, spreads and sources."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Source(NamedTuple):
     values: tuple[Reported | None, ...]
     column: Column
     heading: Label
-    """Of the metric, which a column for a single task does not bear."""
+    """The metric's heading, which a column for a single task does not show."""
 
 
 def daggers(

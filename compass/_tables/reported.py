@@ -17,10 +17,10 @@ class Reported:
     key: str
     value: Value | None = None
     runs: int = 0
-    """How many the value is the mean of; 0 where that is not known."""
+    """The number of runs that the value is the mean of; 0 where that is not known."""
     unit: str = ""
     upper: float | None = None
-    """Where amounts were given for each task, `value` is the least and this the most."""
+    """Where amounts were given for each task, `value` is the smallest and this the largest."""
     names: tuple[str, ...] = ()
     """Instead of a value: the tasks in their order."""
 

@@ -41,7 +41,7 @@ class PrintedCell:
     rank: int = 0
     sign: Span | None = None
     power: int = 0
-    """Of ten, for which the prefix in `text` stands."""
+    """The power of ten that the prefix in `text` stands for, such as 6 for M."""
 
     @property
     def value(self) -> Decimal | None:

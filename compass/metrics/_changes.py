@@ -130,7 +130,7 @@ def forward_transfer(
     higher_is_better: bool = True,
     padding: bool = True,
 ) -> float | Array:
-    """The mean lead of a task's score just before its training over its `untrained` score, of shape (T,).
+    """The mean of each task's score just before its training minus its `untrained` score, which has shape (T,).
 
     Mundt et al. 2022, eq. 7–8, after Lopez-Paz 2017. `per_task` gives tasks 2 to T.
     An upper triangle of exact zeros counts as not measured, unless `padding` is false.
@@ -166,7 +166,7 @@ def forward_transfer_rate(
     step: int | None = None,
     higher_is_better: bool = True,
 ) -> float | Array:
-    """The mean lead of a task's score just after its training over its score when trained alone, of shape (T,).
+    """The mean of each task's score just after its training minus its `single_task` score, which has shape (T,).
 
     Chen et al. 2026, FWT. `per_task` gives tasks 2 to T.
     """

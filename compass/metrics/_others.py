@@ -59,13 +59,13 @@ def openness(train: int, test: int, target: int) -> float:
 
 
 def model_size_efficiency(parameters: Numbers) -> float:
-    """The mean of the first size over the size after each task, at most 1. Mundt et al. 2022, eq. 15."""
+    """The mean ratio of the first size to the size after each task; at most 1. Mundt et al. 2022, eq. 15."""
     sizes = positive(vector(parameters, ("parameters",)), "parameters")
     return _capped_mean(sizes[:1], sizes)
 
 
 def sample_storage_efficiency(stored_data: Numbers, data_per_task: Numbers) -> float:
-    """One less the mean share of all data that is stored after each task, at least 0. Mundt et al. 2022, eq. 16."""
+    """One minus the mean share of all data that is stored after each task, at least 0. Mundt et al. 2022, eq. 16."""
     stored = positive(vector(stored_data, ("stored_data",)), "stored_data", zero=True)
     data = positive(per_task_values(data_per_task, "data_per_task", len(stored)), "data_per_task", zero=True)
     if not data.any():
@@ -74,7 +74,10 @@ def sample_storage_efficiency(stored_data: Numbers, data_per_task: Numbers) -> f
 
 
 def computational_efficiency(mac_per_pass: Numbers, mac_operations: Numbers) -> float:
-    """The mean cost of one pass over a task's data over that of learning it, at most 1. Mundt et al. 2022, eq. 17."""
+    """The mean cost of one pass over a task's data divided by that of learning it; at most 1.
+
+    Mundt et al. 2022, eq. 17.
+    """
     spent = positive(vector(mac_operations, ("mac_operations",)), "mac_operations")
     one_pass = positive(per_task_values(mac_per_pass, "mac_per_pass", len(spent)), "mac_per_pass", zero=True)
     return _capped_mean(one_pass, spent)

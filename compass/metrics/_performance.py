@@ -47,7 +47,7 @@ def average_incremental_performance(
 
 
 def omega_base(scores: Matrix, ideal: float, *, step: int | None = None) -> float:
-    """The first task's mean score from step 2 on, over the offline model's. Mundt et al. 2022, eq. 2."""
+    """The first task's mean score from step 2 on, divided by the offline model's. Mundt et al. 2022, eq. 2."""
     divisor = ideal_score(ideal)
     array = until(square(scores, step), step, least=2)
     return float(cells(array, np.arange(1, len(array)), 0).mean()) / divisor
@@ -61,7 +61,7 @@ def omega_new(scores: Matrix, *, step: int | None = None) -> float:
 
 
 def omega_all(scores: Matrix, ideal: float, test_sizes: Numbers | None = None, *, step: int | None = None) -> float:
-    """The mean score on all tasks seen, from step 2 on, over `ideal`. Mundt et al. 2022, eq. 4."""
+    """The mean score on all tasks seen, from step 2 on, divided by `ideal`. Mundt et al. 2022, eq. 4."""
     divisor = ideal_score(ideal)
     return float(on_seen(scores, test_sizes, step, first=1).mean()) / divisor
 

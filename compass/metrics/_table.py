@@ -30,11 +30,11 @@ class Metric:
     of_curve: Callable[..., float] | None = None
     """The same from a run's curve and the other inputs, for a run that has no matrix."""
     prefers_curve: bool = False
-    """Whether a curve that the file records goes before the matrix too."""
+    """Whether a curve that the file records is preferred even where the run has a matrix."""
     parts: tuple[str, ...] = ()
     """Its arguments, where they stand in one object under its own name."""
     usually_equals: str = ""
-    """A metric beside which it is shown only where the two differ."""
+    """The metric that this one usually equals. This one is shown only where the two differ."""
     task_heading: str = ""
     """The heading of its per-task form, if that has its own."""
     paper_heading: str = ""

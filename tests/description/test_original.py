@@ -65,7 +65,8 @@ def test_the_originals_call_fills_the_folders_template():
 def test_without_a_template_the_call_gives_our_figure():
     cli("--data", describe(OLD), "--output", "out.tex")
     assert "Mine" in text_of(cropped(r"\input{out}", LIBRARY))
-    assert "original's kind" in cli("--data", "c.json", "--template", write("t.tex", "nothing"), status=1).stderr
+    refused = cli("--data", "c.json", "--template", write("t.tex", "nothing"), status=1).stderr
+    assert "not a template for the original tool" in refused
 
 
 def test_six_methods_and_new_colours_compile_in_a_template_and_come_back():

@@ -106,7 +106,8 @@ def test_a_method_synced_under_a_name_that_is_now_bundled_stays_the_input():
 def test_syncing_a_model_labelled_name():
     (entry,) = json.loads(show_method("hat", "json"))["entries"]
     assert synced(entry) == ["unchanged: hat (as bundled)"]
-    assert synced({"label": "HAT (mine)", "evidence": {"memory": "Sec. 9"}})[0].startswith("new: hat (as an INPUT")
+    outcome = synced({"label": "HAT (mine)", "evidence": {"memory": "Sec. 9"}})[0]
+    assert outcome.startswith("new: hat (on the command line")
     with collect():
         assert "Sec. 9" in show_method("hat", "text")
 

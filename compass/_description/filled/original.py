@@ -56,7 +56,7 @@ class _Filled:
         if re.fullmatch("cleva[0-9A-F]{6}", expression):
             return "#" + expression[-6:]
         if expression not in _COLORS:
-            raise self._error(at, f"The colour {show(expression)} is none that the original writes.")
+            raise self._error(at, f"The colour {show(expression)} is not one that the original tool writes.")
         return _COLORS[expression]
 
     def _entry(self, star: re.Match[str], item: re.Match[str]) -> dict[str, Any]:

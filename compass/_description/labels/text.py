@@ -102,7 +102,7 @@ class _TextParser:
         if source.peek() == "{":
             return [Span("{"), *self._argument("", style), Span("}")]
         if source.take(r"\$\$"):
-            raise source.refuse("holds $$", r"Use single dollars round mathematics, and \$ to print one.")
+            raise source.refuse("holds $$", r"Use single dollars around mathematics, and \$ to print one.")
         if source.take(r"\$"):
             return self.math.formula(style, r"\$", "$")
         if source.take(r"\\\("):

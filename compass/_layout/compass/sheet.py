@@ -86,7 +86,7 @@ def _row_width(row: LegendRow, spacing: Spacing) -> float:
 
 
 def _flow(groups: Sequence[Sequence[LegendItem]], width: float, spacing: Spacing) -> list[LegendRow]:
-    """As few rows as can be, and those even, with any short one last."""
+    """As few rows as possible, evenly filled. A shorter row comes last."""
 
     @cache
     def best(start: int) -> tuple[int, float, list[LegendRow]]:

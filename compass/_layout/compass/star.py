@@ -11,7 +11,7 @@ from compass._layout.geometry import CENTER, Spot, circle, polar, polyline
 from compass._layout.scene import Path, Point
 
 LEAST_SHARING = 3
-"""So many methods with one set-up share an outline. An outline for each would make a tangle."""
+"""From this number on, methods with the same set-up share one outline, since separate ones would tangle."""
 _SHARE_OF_ARC = 0.8  # The rest keeps the marks of neighbouring axes apart.
 _MOST_IN_A_ROW = 3  # A longer row would run along the label, and reach towards the next axis.
 _CLUSTERED = 0.84  # The size of markers that need several rows.

@@ -31,7 +31,7 @@ class Look:
     axis: float
     title: float
     height: float
-    """What a page leaves beside a caption."""
+    """The most that a plot may take: the height of a page's text, minus room for a caption."""
 
     @classmethod
     def of(cls, venue: Venue) -> Look:

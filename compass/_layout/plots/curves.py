@@ -32,7 +32,7 @@ _TICK, _INSET = 2.5, 6.0
 _NARROW, _NARROWEST, _LOWEST = 10.5, 7, 6.5
 """Limits for a panel, in sizes of the axes' text."""
 _GOLDEN = 0.618
-"""Its multiples spread evenly, so that the markers of neighbours in the legend stand far apart."""
+"""Multiples of this number spread evenly, which keeps the markers of neighbouring methods far apart."""
 _FINEST = 1.5
 """Of the steps within this distance, only the highest and the lowest are drawn, since TeX's memory is small."""
 
@@ -61,7 +61,7 @@ class Panel:
 
     @property
     def ends(self) -> tuple[float, float]:
-        """The least and the most that it draws."""
+        """The lowest and the highest value that the curve draws."""
         pairs = [pair for c in self.curves for pair in zip(c.means, c.spreads, strict=True) if not math.isnan(pair[0])]
         return min(mean - spread for mean, spread in pairs), max(mean + spread for mean, spread in pairs)
 

@@ -97,7 +97,7 @@ def _remarks(matrix: Matrix, side: float, has_curves: bool) -> list[str]:
 
 
 def said_of(some: Sequence[Matrix], shown: Sequence[Matrix], words: str) -> Label:
-    """The words, after the shortest list of benchmarks, methods or titles that names these matrices and no others."""
+    """Prefix the words with the shortest list of benchmarks, methods or titles that names just these matrices."""
     if len(some) == len(shown):
         return Label.plain(words)
     names = [matrix.title for matrix in some]

@@ -34,7 +34,7 @@ class Plan:
 
 
 def best_plan(shown: Sequence[Matrix], width: float, look: Look) -> Plan:
-    """Curves if they can be read, else the largest heat maps. Names, unless they cost much of a heat map's size."""
+    """Show curves if they are legible, else the largest heat maps. Show task names unless they take much room."""
 
     def plan_for(columns: int, *, has_curves: bool) -> Plan:
         numbered = _plan(shown, width, look, columns, has_curves, {})

@@ -74,7 +74,7 @@ def _apart(low: float, high: float) -> tuple[float, float]:
 
 
 def round_step(least: float) -> float:
-    """The smallest of 1, 2 and 5 times a power of ten that is no less."""
+    """The smallest of 1, 2 and 5 times a power of ten that is not below the given value."""
     power = 10.0 ** math.floor(math.log10(least))
     return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least * (1 - 1e-9))
 
