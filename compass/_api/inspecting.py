@@ -58,7 +58,11 @@ def _method(method: Method) -> Iterator[str]:
         lines = list(understood(one))
         yield from ([f"Benchmark {name}: {lines[0]}", *lines[1:]] if name else lines)
         if (scores := scores_of(name)).patterns:
-            yield from ("", "This pins the reading:", f"  {scores_object(_file(scores), pinned_keys(one.runs))}")
+            yield from (
+                "",
+                "To state this reading in a description, write:",
+                f"  {scores_object(_file(scores), pinned_keys(one.runs))}",
+            )
 
 
 def _refused(raised: CompassError, written: list[Scores], folder: Path) -> Iterator[str]:
@@ -71,7 +75,7 @@ def _refused(raised: CompassError, written: list[Scores], folder: Path) -> Itera
     for scores in written:
         paths = [match.path for pattern, _ in scores.patterns for match in matches(pattern, folder)]
         paths = [path for path in paths if path.exists()]
-        # The fault of a run that spans files is in none of them.
+        # A run that spans files can be faulty although each file is sound.
         is_spread = any(name and not Path(name).is_file() for name in blamed)
         path = next((path for path in paths if shown(path) in blamed), paths[0] if paths and is_spread else None)
         if path is None:

@@ -46,7 +46,7 @@ class KeepJob:
 
 
 def without_results(job: Job, needed: Container[str]) -> KeepJob | None:
-    """None unless the job names result files, none of them is there, and LaTeX can do with the outputs that are.
+    """A stand-in for the job if all its result files are absent and LaTeX has the outputs it needs; else None.
 
     Where only some are lacking, the cause is more likely a wrong path, and the job reports it.
     """

@@ -41,7 +41,7 @@ def plan(description: Description, output: Output | None, given: Options, *, wit
 
 
 def all_identities(description: Description, own: CompassPlan | None = None) -> list[Identity]:
-    """One for each method. `own` takes the place of its output's plan, since flags may have changed that."""
+    """One identity for each method. `own` replaces its output's declared plan, which flags may have changed."""
     plans = [
         own if own and own.output is output else plan(description, output, Options())
         for output in description.outputs

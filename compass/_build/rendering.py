@@ -113,8 +113,8 @@ def print_citations(description: Description, bib: Path | None) -> Description:
         if keys:
             listed = ", ".join(dict.fromkeys(keys))
             notice(
-                f"The citations ({listed}) are left out.",
-                terminal='To print them, name a .bib file with --bib or "bib".',
+                f"The citations ({listed}) are left out, since no .bib file is named.",
+                terminal='To print them, name one with --bib or "bib".',
             )
         bare = (replace(m, label=m.label.with_citations(lambda _: "")) for m in description.methods)
         return replace(description, methods=tuple(bare))

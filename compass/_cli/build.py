@@ -44,7 +44,7 @@ class _Build(click.Command):
 @options.definition
 @options.raw_tex
 def command(**given: Any) -> None:
-    """Write every file under the description's "outputs", or none. FILE defaults to compass.json.
+    """Write every file under the description's "outputs"; after an error, write none. FILE defaults to compass.json.
 
     Without "outputs", it writes the compass as `render` does. If nothing has changed, it prints only warnings.
 
@@ -72,5 +72,5 @@ def job(file: Path, check: bool, watch: bool, definition: str | None, raw_tex: b
     from compass._api.building import BuildJob
 
     if watch and check:
-        raise click.UsageError("--watch does not go with --check.")
+        raise click.UsageError("--watch cannot be used with --check.")
     return BuildJob(file, check, definition, raw_tex)

@@ -10,7 +10,7 @@ from compass._cli import options
 from compass._cli.messages import say
 
 
-@click.command("edit", short_help="Click a compass together in the browser.")
+@click.command("edit", short_help="Edit a description in the browser.")
 @click.argument("file", type=options.FILE, required=False)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")

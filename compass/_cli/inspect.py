@@ -9,13 +9,13 @@ import click
 from compass._cli import options
 
 
-@click.command("inspect", short_help="Show how result files are read, or what is in one that cannot be.")
+@click.command("inspect", short_help="Show how result files are read, or what an unreadable one holds.")
 @click.argument("inputs", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False))
 @options.reading
 @options.definition
 @options.raw_tex
 def command(inputs: tuple[str, ...], definition: str | None, raw_tex: bool, **reading: Any) -> None:
-    """Show the format, the runs, the tasks and the scores that were understood, and the keys that pin this reading.
+    """Show the format, the runs, the tasks and the scores that were understood, and the keys that state this reading.
 
     A FILE is a result file, a pattern in quotes for several runs, or a description.
 

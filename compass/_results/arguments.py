@@ -36,7 +36,7 @@ def located(problems: Problems, locate: Locator) -> Iterator[None]:
 def completed(
     results: Mapping[str, Any], runs: list[Run], lists: TaskLists, higher: bool, problems: Problems, locate: Locator
 ) -> tuple[list[Run], list[dict[str, Any]]]:
-    """The runs with what the author wrote, which goes before what a file records; and each run's other inputs."""
+    """The runs, with the author's values overriding those that a file records; and each run's other inputs."""
     runs, others = list(runs), [dict[str, Any]() for _ in runs]
     for key in (key for key in OF_THE_SCORES if key in results):
         with located(problems, locate):

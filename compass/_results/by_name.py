@@ -56,6 +56,6 @@ class TaskLists:
         if not self._adopted:
             self._adopted = tuple(keys)
             if tasks:
-                message = "The scores do not name their tasks, so these are taken to stand in the order of training."
+                message = "The scores do not name their tasks, so these names are taken to be in the order of training."
                 warn(f'{message} Name the tasks in "task_order".', self._locate(path))
         return self._adopted

@@ -104,7 +104,7 @@ def rises(values: Array) -> bool:
 
 
 def lists_cells(scores: Array) -> bool:
-    """Whether this is a long table of two tasks that lacks its header: three or four lines, which can be square."""
+    """Whether this is a long table of two tasks with no header. Its three or four lines can look like a matrix."""
     if len(scores) not in (3, 4) or scores.shape[1] != len(scores):
         return False
     pairs = scores[:, -3:-1]

@@ -67,7 +67,7 @@ def inline_runs(runs: list[Run], stated: Mapping[str, Any], doubts: Collection[s
         raise error("Some runs hold a matrix, and others less.", "Give runs of one kind.", place)
     joined = join(runs, None, lambda _: place)
     order = stated.get("task_order")
-    with collect():  # The description's own evaluation says what there is to say of the order.
+    with collect():  # Messages about the task order come when the description is evaluated.
         listed = join(runs, list(map(str, order)), lambda _: place) if order else joined
     beside = _recorded(runs, listed.tasks, listed.places)
     if not higher or "higher_is_better" in stated:

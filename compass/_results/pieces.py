@@ -174,7 +174,7 @@ def _cells(pieces: list[Observations], reading: Reading) -> dict[tuple[str, str]
                 message = (
                     f"Step {step}, task {task} has the score {held.score:g} in {held.file}, and {score:g} in {name}."
                 )
-                fix = 'Write {run} in the path for what tells runs apart, or set "repeats": "last" if the last counts.'
+                fix = 'Write {run} in the path for what tells runs apart, or set "repeats": "last" to use the last.'
                 raise error(message, fix, found.place)
             cells[step, task] = _Cell(
                 score, name, math.nan if found.test_sizes is None else float(found.test_sizes[column])

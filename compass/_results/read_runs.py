@@ -197,7 +197,7 @@ def _inline(scores: Scores, locate: Locator) -> list[Run | Unusable]:
         if found and all(one.is_unwanted for one in found):
             raise error(f"In these records, {found[0].defect}.", found[0].fix)
         found = [one for one in found if not one.is_unwanted]
-        # Gaps that the author wrote into a single matrix are no aborted run: what can be computed is.
+        # Gaps in a single inline matrix are deliberate, so compute the metrics that do not need them.
         is_single = len(found) == 1 and found[0].is_plain
         runs = chosen_in_file([build_run(one, reading, allow_gaps=is_single) for one in found], reading, Place())
         return [replace(run, place=locate(at) if isinstance(run, Unusable) else Place()) for run in runs]

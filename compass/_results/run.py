@@ -28,7 +28,7 @@ _SET_HOLDS = (
 
 @dataclass(frozen=True)
 class Unusable:
-    """A run that gives no metrics. Beside one that does, it is left out."""
+    """A run that gives no metrics. It is left out if another run is usable."""
 
     place: Place
     reason: str
@@ -41,14 +41,14 @@ class Unusable:
 
     @property
     def is_unfinished(self) -> bool:
-        """Whether nothing but its end is known to be lacking."""
+        """Whether the run only stopped early, with no other known defect."""
         return self.fix.startswith((_FINISH, _FINISHED, UNFINISHED_FIX))
 
 
 def build_run(found: Observations, reading: Reading, *, allow_gaps: bool = False) -> Run | Unusable:
     """With `allow_gaps`, a matrix need not have its whole diagonal and last row."""
     if reading.rows == "tasks" and not found.is_plain:
-        raise error("This format says itself which index is time.", 'Leave out "rows" (--rows).', found.place)
+        raise error("This format already defines which index is time.", 'Leave out "rows" (--rows).', found.place)
     if found.defect or not found.scores.size:
         planned = max(found.planned, len(found.scores))
         run: Run | Unusable = Unusable(found.place, found.defect or "it holds no scores", planned, found.fix or _FINISH)
@@ -105,7 +105,7 @@ def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusab
     if steps > tasks:
         fix = "Give one step for each task."
         if "fields" in found.chosen:
-            fix = 'Under "fields", name as the "step" what counts the tasks trained, and set "repeats": "last".'
+            fix = 'Under "fields", set "step" to the field that counts the trained tasks, and set "repeats": "last".'
         if steps == tasks + 1 and found.untrained is None:
             fix = 'If the first step is the model before any training, set "first_step": "untrained" in "scores".'
         if tasks == 1:
@@ -114,7 +114,13 @@ def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusab
             fix += ' If the rows are tasks, set "rows": "tasks".'
         raise error(f"The scores are not square: there are {shape}.", fix, found.place)
     fix = _FINISH
-    is_open = found.chosen.get("format") in (None, "table", "long", "log", "facil")  # Others train all their tasks.
+    is_open = found.chosen.get("format") in (
+        None,
+        "table",
+        "long",
+        "log",
+        "facil",
+    )  # Other formats train all their tasks.
     if is_open and steps == 1 and not np.isnan(found.scores).any():
         fix = f"{_SET_HOLDS} Otherwise the run is unfinished."
     elif is_open and reading.tasks is None and steps and not np.isnan(found.scores[-1]).any():
@@ -132,7 +138,7 @@ def _in_order(found: Observations, order: Order) -> Observations:
     if order.rows == list(range(scores.shape[0])) and order.columns == list(range(scores.shape[1])):
         return found
     untrained, sizes = (None if row is None else row[order.columns] for row in (found.untrained, found.test_sizes))
-    # What a file prints is about its own order of all its tasks.
+    # A file's printed summary holds only for all its tasks, in its own order.
     scores = scores[order.rows][:, order.columns]
     return replace(found, scores=scores, untrained=untrained, test_sizes=sizes, figures=[], curve=None)
 

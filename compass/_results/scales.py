@@ -27,7 +27,7 @@ def with_scales(found: Evaluation, results: Mapping[str, Any], locate: Locator) 
             shown.add(_scale(size))
         if found.unit == FRACTION and size >= 2:
             fix = f'Write it as a fraction, or as {{"value": {size:g}, "unit": "%"}}.'
-            problems.add(f'{size:g} is no fraction, and "unit" says that the scores are.', fix, locate((key,)))
+            problems.add(f'{size:g} is not a fraction, but "unit" says that the scores are.', fix, locate((key,)))
     problems.raise_any()
     if not shown and any(one.unit == PERCENT for one in given.values()):
         shown = {PERCENT}

@@ -80,14 +80,14 @@ def finished(found: Sequence[Run | Unusable]) -> list[Run]:
 
 
 def _stopped_early(run: Run, longest: Run) -> bool:
-    """Not where its settings or its tasks show another experiment."""
+    """False where the run's settings or tasks show that it belongs to another experiment."""
     if len(run.tasks) == len(longest.tasks) or (run.settings and longest.settings and run.settings != longest.settings):
         return False
     return "names" not in {run.naming} & {longest.naming} or task_names.positions(run.tasks, longest.tasks) is not None
 
 
 def scale(scores: Array | None) -> str:
-    """What accuracies of this size would be. Between 1 and 2, a reward or ratio is likelier than either."""
+    """Whether accuracies of this size are fractions or percent. Between 1 and 2, a reward or ratio is likelier."""
     if scores is None or np.isnan(scores).all():
         return ""
     low, high = float(np.nanmin(scores)), float(np.nanmax(scores))

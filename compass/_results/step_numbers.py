@@ -65,7 +65,7 @@ def _doubt(found: Observations, reading: Reading, numbers: dict[str, int]) -> li
 
     if lead(own) - lead(own[ranks][:, ranks]) <= 0.02 * len(steps) * float(np.abs(own).max()):
         return []
-    text = f"The steps stand in the order {listing(steps)}, and are sorted by their numbers."
+    text = f"The steps are in the order {listing(steps)}, and are sorted by their numbers."
     fix = 'If those are the numbers of the tasks trained, give that order under "tasks" in "scores".'
     return [Remark(f"{text} {fix}", "warning", rules.OTHER_ORDER.key)]
 
@@ -116,7 +116,7 @@ def _sorted(
         remarks=[*found.remarks, *remarks],
     )
     numbers = [steps[step] for step in found.steps] if steps else []
-    # Steps that count have no gaps, unless they are the numbers of the tasks. Iterations, such as 100 and 200, do.
+    # Step numbers must have no gaps, unless they are task numbers, or iterations such as 100 and 200.
     counts = numbers and min(steps.values()) <= 1 and numbers[-1] <= 2 * width
     if counts and len(numbers) < width and not found.defect:
         start = min(number for number in steps.values() if number != untrained)

@@ -26,7 +26,7 @@ def without_summaries(matched: list[Match], pattern: str) -> list[Match]:
     kept = [match for match in matched if not (words[match.path] - shared) & _SUMMARIES] or matched
     if len(kept) < len(matched):
         names = listing(shown(match.path) for match in matched if match not in kept)
-        warn(f"{show(pattern, 200)} also matches {names}. By name that is a summary and no run, so it is left out.")
+        warn(f"{show(pattern, 200)} also matches {names}. Its name suggests a summary, not a run, so it is left out.")
     kinds: dict[object, Match] = {}
     for match in kept:
         # {run} says that any name is a run's, as long as all or none are numbers.

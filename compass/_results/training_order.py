@@ -46,7 +46,7 @@ def training_order(found: Observations, stated: Sequence[str] | None) -> Order:
 
 
 def _stated(found: Observations, recorded: Order, stated: Order) -> Order:
-    """The stated order, unless the scores of a table form a triangle in its own, which proves that one."""
+    """The stated order, unless a table's scores form a triangle in the table's order, which proves that order."""
     names = dict(zip(stated.columns, stated.names, strict=True))
     own = [column for column in recorded.columns if column in names]
     is_shown = found.is_plain or task_names.trained_positions(found.steps, found.tasks) is not None

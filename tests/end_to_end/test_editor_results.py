@@ -163,7 +163,7 @@ def test_named_files_take_choices_and_are_replaced_only_on_request(page, edit):
     read_as(page, "runs/*.csv", Rows="tasks")
     expect(metric(page, "average performance")).to_have_text("46.7")
     drop(page, "#entry", [["new.csv", SCORES]])
-    expect(page.locator("#messages .error")).to_contain_text("cannot join them")
+    expect(page.locator("#messages .error")).to_contain_text("cannot be added to them")
     assert saved(page)["entries"][0]["results"] == {**results, "scores": {"file": "runs/*.csv", "rows": "tasks"}}
     press(page, "Replace the other runs")
     expect(page.locator("#messages")).to_contain_text("Kept from the earlier results: single_task")

@@ -11,7 +11,7 @@ BY_TASK_NUMBER = "train_task,eval_task,acc\n2,1,10\n2,2,90\n2,3,10\n3,1,10\n3,2,
 
 
 def test_steps_that_are_the_tasks_numbers_follow_tasks(tmp_path):
-    assert "CompassWarning: r.dat: The steps stand in the order 2, 3, 1" in read(tmp_path, BY_TASK_NUMBER)[1]
+    assert "CompassWarning: r.dat: The steps are in the order 2, 3, 1" in read(tmp_path, BY_TASK_NUMBER)[1]
     triangle = "".join(line for line in BY_TASK_NUMBER.splitlines(keepends=True) if not line.endswith(",10\n"))
     for content in (BY_TASK_NUMBER, triangle):
         found, said = read(tmp_path, content, tasks=[2, 3, 1])

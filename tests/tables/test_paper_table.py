@@ -98,7 +98,7 @@ def test_stated_units_settle_it():
     assert markdown_table(entries, percent=True)[0]["A"] == ["19.6", "0.9"]
     entries = [given("A", forgetting={"value": 12.5, "unit": "%"}, **{AP: 0.7})]
     assert markdown_table(entries, percent=True)[0]["A"] == ["70.0", "12.5"]
-    with pytest.raises(compass.CompassError, match=r"12\.5 is no fraction"):
+    with pytest.raises(compass.CompassError, match=r"12\.5 is not a fraction"):
         markdown_table([given("A", unit="fraction", forgetting=12.5)])
 
 

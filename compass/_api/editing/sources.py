@@ -140,7 +140,7 @@ class RunList:
         return written if is_plain and not source.keys else {key: written, **source.keys}
 
     def _kept(self, slot: str) -> dict[str, Any]:
-        """The keys of a slot that stay whatever its runs are. What stands beside stored scores belongs to those."""
+        """The keys of a slot that do not depend on its runs. Data that came with stored scores is not among them."""
         keys = self._slots.get(slot, {})
         is_stored = "scores" in keys and not patterns({"scores": keys["scores"]})
         gone = ("scores", *(RECORDED if is_stored else ()), *(BESIDE_SCORES if "scores" in keys else ()))
@@ -237,7 +237,7 @@ class RunList:
                 f"Kept from the earlier results: {', '.join(stale)}. If that does not hold for these scores, "
                 'press "Remove all" and drop them again.'
             )
-        # What the author wrote goes before what a file records, as it does for a file that the description names.
+        # What the author wrote overrides what a file records, as it does for a file that the description names.
         written = self._kept("") | kept
         return {
             key: value for key, value in keys.items() if key not in written or (written[key] != value and key in chosen)
@@ -253,7 +253,9 @@ def _split(scores: Any) -> tuple[Any, dict[str, Any]]:
 
 def _refuse_paths(group: Sequence[_Read]) -> None:
     if named := [one.source.name for one in group if one.source.kind == "named"]:
-        message = f"The description names this entry's files, {show(named[0])}, and a dropped file cannot join them."
+        message = (
+            f"The description names this entry's files, {show(named[0])}, and a dropped file cannot be added to them."
+        )
         raise error(message, "Replace them, or add the file's path in the description.")
 
 

@@ -114,7 +114,7 @@ def dropped_results(uploads: Sequence[Upload], choices: Mapping[str, str]) -> di
 def exported_output(description: Description, output: Output, form: str) -> bytes:
     formats = [suffix[1:] for suffix in KINDS[output.kind].suffixes]
     if form not in formats:
-        raise error(f"{show(form)} is no format of this output.", suggest(form, formats))
+        raise error(f"{show(form)} is not a format of this output.", suggest(form, formats))
     return output_bytes(description, output, f".{form}")
 
 

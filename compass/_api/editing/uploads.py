@@ -91,5 +91,5 @@ def _matched(files: Sequence[File], pattern: str, benchmarks: Collection[str]) -
     if not kept:
         raise error(f"No file matches {show(pattern, 200)}.", f"The files are {listing(names, 5)}.")
     if others := [name for name in names if pattern.endswith("{benchmark}/**") and name.count("/") < 2]:
-        warn(f"These lie in no benchmark's folder, and are left out: {listing(others, 5)}.")
+        warn(f"These files are not in a benchmark's folder, and are left out: {listing(others, 5)}.")
     return [file for file in files if Path(file[0]) in kept]

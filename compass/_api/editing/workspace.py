@@ -120,7 +120,7 @@ class Workspace:
         return list(self.data) == ["entries"] and bool(entries) and all(map(is_spelled_out, entries))
 
     def definition_named(self, name: object) -> Definition:
-        """One that the file has named, so that work from before a change on disk can still be saved."""
+        """A definition that the file has named at any time, so that work from before a change can still be saved."""
         if not isinstance(name, str | None) or name not in self._definitions:
             raise error("The editor cannot change the definition.", "Change it in the file, and open that again.")
         return self._definitions[name]

@@ -105,7 +105,7 @@ class Digests:
             self._store.put(self._key, dict([*older, *self._learned.items()][-_MOST_REMEMBERED:]))
 
     def _is_settled(self, status: os.stat_result) -> bool:
-        """Whether any later change must show in the ctime. One in the same tick of the clock would not."""
+        """Whether any later change would alter the ctime. A change within the same clock tick would not."""
         clock = self._clock
         return clock is not None and status.st_dev == clock.st_dev and status.st_ctime_ns < clock.st_ctime_ns
 

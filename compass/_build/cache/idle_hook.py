@@ -1,4 +1,4 @@
-"""Answers a call of the hook that would see exactly what an earlier one saw, which had nothing to do.
+"""Skips a call of the hook if the files are exactly as in an earlier call that had nothing to do.
 
 This runs before every LaTeX run and before the command line is parsed, so it imports neither click nor dataclasses.
 """

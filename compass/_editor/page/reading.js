@@ -5,7 +5,7 @@ import { choose, listOf } from "./runs.js";
 import { state } from "./store.js";
 
 const NOTES = {
-  dropped: "An empty field leaves the choice to recognition.",
+  dropped: "Leave a field empty to have it detected from the file.",
   named: "These choices are stored beside the paths.",
   stored: "The description holds only this run's numbers. For another head or run of its file, drop the file again.",
 };

@@ -155,8 +155,8 @@ def _of_numbers(file: ResultFile, printed: list[Printed], reading: Reading) -> l
     size = tasks * (tasks + 1) // 2
     lengths = [tasks] * tasks if reading.tasks and len(values) == tasks * tasks else list(range(1, tasks + 1))
     if len(values) not in (size, sum(lengths)):
-        defect = f"{len(values):,} numbers follow {show(reading.after)}, which fills no triangle of steps and tasks"
-        fix = 'If there is one for each step, set "holds": "curve". If some are no scores, make "after" longer.'
+        defect = f"{len(values):,} numbers follow {show(reading.after)}, but steps of 1, 2, 3, ... scores do not fit"
+        fix = 'If there is one for each step, set "holds": "curve". If some are not scores, make "after" longer.'
         return [unusable(file.place, defect, fix)]
     waiting = iter(values)
     found = matrix(file, [[next(waiting) for _ in range(n)] for n in lengths], printed[0].line, budget)
@@ -196,7 +196,7 @@ def growing(file: ResultFile, printed: Iterable[Printed], reading: Reading) -> l
             runs[-1][-1] = one
         else:
             message = f"Step {len(one.rows[0])} already has other scores in line {before.line}."
-            raise file.error(message, 'If the last count, set "repeats": "last" in "scores".', one.line)
+            raise file.error(message, 'To use the last ones, set "repeats": "last" in "scores".', one.line)
     return runs
 
 

@@ -1,4 +1,4 @@
-"""Mammoth's logs.pyd: one printed dict a run (utils/loggers.py). It is no literal, so it is scanned, not parsed."""
+"""Mammoth's logs.pyd: one printed dict a run (utils/loggers.py). It is not a Python literal, so it is scanned."""
 
 from __future__ import annotations
 

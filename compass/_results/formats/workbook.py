@@ -44,7 +44,7 @@ def as_table(file: ResultFile, reading: Reading) -> tuple[ResultFile, Reading, l
         rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
     except (CompassError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
-    except BaseException:  # A panic in the library is no Exception.
+    except BaseException:  # A panic in the library is not an Exception.
         raise file.error("The workbook is damaged or cut short.", "Save it again, or as CSV.") from None
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_text, row) for row in rows)

@@ -61,7 +61,7 @@ def _counting_edge(edges: _Edges, scores: Array, what: str, key: str) -> Doubt:
     if not edges.is_square or not headings.numbers_the_rows(scores):
         return None
     message = f"The first {what} looks like the numbers of tasks, but without it the table is not square."
-    return message, f'Check for a repeated or a lacking line. If these are scores, set "{key}": false in "scores".'
+    return message, f'Check for a repeated or missing line. If these are scores, set "{key}": false in "scores".'
 
 
 def _metric_columns(edges: _Edges) -> Doubt:
@@ -113,7 +113,7 @@ def _strange_edge(edges: _Edges) -> Doubt:
             message = f"The last {what}, {show(edge[-1])}, is named unlike the others, so it may be a summary."
             return message, f"Remove it. If it is a task, {_SET_TASKS}."
     if headings.are_consecutive(labels[1:]) and not headings.are_serial(labels) and not _match(labels[0], names[0]):
-        message = f"The first row, {show(labels[0])}, is named unlike the others, so it may be no step of training."
+        message = f"The first row, {show(labels[0])}, is named unlike the others, so it may not be a training step."
         return message, f'If it is the model before any training, set "first_step": "untrained". If not, {_SET_TASKS}.'
     return None
 

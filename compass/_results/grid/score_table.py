@@ -93,7 +93,7 @@ class ScoreTable:
             scores[i, : len(present)] = row.values[present]
         if self.is_series or self.reading.first_step == "untrained":
             return scores
-        # Tasks that are stated leave room for a mean only where the table has more steps than they.
+        # With "tasks" stated, a row can be a mean only if the table has more steps than tasks.
         has_room = rules.UNNAMED_MEANS.applies(self.reading) or len(self.reading.tasks or ()) < len(scores)
         is_unnamed = not self.names.get(self.columns[-1]) and len(self.reading.tasks or ()) < len(self.columns)
         return self._cut_averages(scores) if has_room or is_unnamed else scores
@@ -318,7 +318,9 @@ class ScoreTable:
         edges = {"column": [self.names.get(column, "") for column in self.columns], "row": self.labels or [""]}
 
         def may_be_summary(edge: list[str]) -> bool:
-            is_apart = headings.are_serial(edge[:-1]) or rows == columns  # A square needs means on both edges.
+            is_apart = (
+                headings.are_serial(edge[:-1]) or rows == columns
+            )  # A square table can hold means only if they are on both edges.
             return not edge[-1] or (is_apart and not headings.are_serial(edge[-2:]))
 
         column = rows <= columns and may_be_summary(edges["column"]) and headings.ends_in_means(scores)

@@ -26,7 +26,7 @@ def doubt_alphabetical(found: Observations, reading: Reading, fewest: int) -> li
     is_shown = len(set(np.isnan(found.scores).argmin(axis=0).tolist())) == len(tasks)
     if not is_sorted or is_shown or task_names.trained_positions(found.steps, tasks):
         return []
-    text = f"The tasks stand in alphabetical order ({listing(tasks)}), which is read as the order of training."
+    text = f"The tasks are in alphabetical order ({listing(tasks)}), which is read as the order of training."
     return [Remark(f'{text} Give the true order under "tasks" in "scores".', "warning", "tasks")]
 
 
@@ -35,7 +35,7 @@ def sample_sizes(counts: NDArray[Any], tasks: Sequence[str]) -> tuple[NDArray[np
     most = counts.max(axis=0)
     uneven = np.flatnonzero(((counts > 0) & (counts < most)).any(axis=0)).tolist()
     names = listing(tasks[task] or "the task" for task in uneven)
-    text = f"The number of samples changes between steps for {names}. Check for lacking or repeated records."
+    text = f"The number of samples changes between steps for {names}. Check for missing or repeated records."
     return most.astype(np.float64) if most.all() else None, [Remark(text, "warning")] if uneven else []
 
 

@@ -270,7 +270,7 @@ class _Gathered:
         lacking = [f'"{role}"' for role, has in (("step", self.has_steps), ("task", self.has_tasks)) if not has]
         fix = (
             f'In "scores", tell the records apart with {" or ".join([*lacking, show("run")])} under "fields", '
-            'keep some with "where", or set "repeats": "last" if the last counts.'
+            'keep some with "where", or set "repeats": "last" to use the last.'
         )
         return self.file.error(message, fix, second[0])
 

@@ -80,7 +80,7 @@ def _families(names: Sequence[str]) -> list[tuple[str, int]]:
                     )
     found = [(score, len(tasks)) for score, tasks in families.items() if len(tasks) > 1 and not _NO_SCORE.search(score)]
     numbered = {score for score, tasks in families.items() if all(map(str.isdigit, tasks))}
-    # The narrowest stretch that catches as many says least about the tasks' names.
+    # Of patterns that match equally many, the narrowest assumes least about the tasks' names.
     return sorted(
         found,
         key=lambda one: (

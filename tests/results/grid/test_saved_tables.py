@@ -102,7 +102,7 @@ REFUSED = {
     "some percent signs": ("60%,0.2\n50%,90%\n", "no percent sign"),
     "a number in a log": ("Files verified\nTask  0\n", "known format"),
     "cut, with an empty data set": ("MNIST,SVHN,CIFAR\n60,,\n80,90,\n", "not square"),
-    "a step logged twice": ("0,60,0,0\n1,80,90,0\n1,80,90,0\n2,50,70,90\n", "repeated or a lacking line"),
+    "a step logged twice": ("0,60,0,0\n1,80,90,0\n1,80,90,0\n2,50,70,90\n", "repeated or missing line"),
     "a step logged twice, with a header": (",0,1\n0,60,0\n0,60,0\n1,80,90\n", "not square"),
     "cut, under counts of classes": ("10,20,30\n60,20,10\n80,90,40\n", "not square"),
     "cut, under two numbers": ("1,2\n60.5,20\n", "first row looks like"),
