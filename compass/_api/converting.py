@@ -17,7 +17,9 @@ from compass._base.json_text import json_text
 from compass._base.notices import notice
 from compass._base.reading import read_text, shown
 from compass._base.writing import write_all
+from compass._build.dependencies import identity
 from compass._build.loading import read_inputs
+from compass._build.replacing import refuse_loss
 from compass._description.definition import read_definition
 from compass._description.document import Document, read_document
 from compass._description.filled.original import read_filled
@@ -36,11 +38,13 @@ def convert(
     output: AnyPath | None = None,
     definition: AnyPath | None = None,
     raw_tex: bool = False,
+    force: bool = False,
 ) -> dict[str, Any]:
     """Merge the inputs into one description, in the current format or the original tool's, and return it.
 
     An input may also be a folder, or a .tex file that either tool filled. With `output`, the description is written
-    to that .json file too, and its paths are relative to that file instead of the working folder.
+    to that .json file too, and its paths are relative to that file instead of the working folder. Only `force`
+    replaces a file that is no description, or a description that would lose entries, results or outputs.
     """
     if to not in ("current", "original"):
         raise error(f"{show(to)} is no format of descriptions.", 'Use "current" or "original".')
@@ -48,8 +52,15 @@ def convert(
     description, files = read_any(as_inputs(inputs), definition, raw_tex)
     text = converted(description, to, path.parent if path else Path(), raw_tex=raw_tex)
     if path:
-        write_all({path: text.encode()}, inputs=files)
+        write_converted(path, text, files, force=force)
     return dict(json.loads(text))
+
+
+def write_converted(path: Path, text: str, inputs: Sequence[Path], *, force: bool) -> list[Path]:
+    """Returns the file if it changed."""
+    if not force and identity(path) not in map(identity, inputs):  # `write_all` refuses an input even with `force`.
+        refuse_loss(path, text)
+    return write_all({path: text.encode()}, inputs=inputs)
 
 
 def json_path(output: Path) -> Path:

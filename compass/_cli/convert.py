@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from compass._cli import options
+from compass._cli.messages import say_written
 
 
 @click.command("convert", short_help="Convert to or from the original tool's format, or recover a filled .tex.")
@@ -17,7 +18,8 @@ from compass._cli import options
 )
 @options.definition
 @options.raw_tex
-def command(inputs: tuple[str, ...], output: Path, to: str, definition: str | None, raw_tex: bool) -> None:
+@click.option("--force", is_flag=True, help="Replace the file even if entries, results or outputs are lost.")
+def command(inputs: tuple[str, ...], output: Path, to: str, definition: str | None, raw_tex: bool, force: bool) -> None:
     """Merge the inputs into one description. An INPUT may also be a folder, or a .tex file that either tool filled.
 
     \b
@@ -26,9 +28,13 @@ def command(inputs: tuple[str, ...], output: Path, to: str, definition: str | No
       cleva-compass convert compass.json --to original -o data.json
       cleva-compass convert cleva_filled.tex -o recovered.json
     """
-    from compass._api.converting import converted, json_path, read_any
+    from compass._api.converting import converted, json_path, read_any, write_converted
 
     if str(output) != "-":
         json_path(output)
     description, files = read_any(inputs, definition, raw_tex)
-    options.deliver(converted(description, to, output.parent, raw_tex=raw_tex), output, inputs=files)
+    text = converted(description, to, output.parent, raw_tex=raw_tex)
+    if str(output) == "-":
+        click.echo(text, nl=False)
+    else:
+        say_written([output], write_converted(output, text, files, force=force))

@@ -1,0 +1,60 @@
+"""What `convert` may replace. Its output is a description like any other, so only the content can tell."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from compass._base.errors import Place, error, listing, show
+from compass._base.reading import shown
+from compass._base.writing import is_report, start_of
+from compass._build.dependencies import peek
+from compass._model.definition import normal
+
+_Object = dict[str, Any]
+
+
+def refuse_loss(path: Path, text: str) -> None:
+    """Refuse a file that is no description, or has entries, results or outputs that the new text lacks."""
+    if not start_of(path, 1000).strip():
+        return
+    old, new = peek(path), json.loads(text)
+    if not isinstance(old.get("entries"), list) or is_report(path):
+        problem = "This file is no description, and may hold results"
+    elif lost := _lost(old, new):
+        problem = f"This description would lose {listing(lost)}"
+    else:
+        return
+    fix = "Choose another output with -o, or replace it with --force."
+    raise error(f"{problem}, so it is left as it is.", fix, Place(shown(path)))
+
+
+def _lost(old: _Object, new: _Object) -> list[str]:
+    lost, entries = [], _objects(new["entries"])
+    for entry in _objects(old["entries"]):
+        successors = [one for one in entries if _is_same_entry(entry, one)]
+        if not successors:
+            lost.append(f"the entry {show(_name(entry))}")
+        elif entry.get("results") and not any(one.get("results") for one in successors):
+            lost.append(f"the results of {show(_name(entry))}")
+    files = [output.get("file") for output in _objects(new.get("outputs"))]
+    outputs = _objects(old.get("outputs"))
+    return lost + [f"the output {show(one.get('file'))}" for one in outputs if one.get("file") not in files]
+
+
+def _is_same_entry(old: _Object, new: _Object) -> bool:
+    """It has the same name or id, or nothing but its label has changed."""
+    if _name(old) == _name(new) or ("id" in old and old["id"] == new.get("id")):
+        return True
+    return bool(old.keys() - {"label"}) and old | {"label": ""} == new | {"label": ""}
+
+
+def _name(entry: _Object) -> str:
+    return str(entry.get("label") or entry.get("use") or "")
+
+
+def _objects(items: object) -> list[_Object]:
+    """An entry may be a bare catalogue name."""
+    objects = (one if isinstance(one, dict) else {"use": one} for one in (items if isinstance(items, list) else []))
+    return [{normal(key): value for key, value in one.items()} for one in objects]
