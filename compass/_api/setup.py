@@ -9,9 +9,9 @@ from compass._base.errors import Place, error
 from compass._base.json_text import json_text
 from compass._base.reading import read_bytes, shown
 from compass._base.writing import is_generated, write_all
+from compass._build.includes import rc_file
 from compass._build.latexmkrc import with_hook
 from compass._build.loading import read_inputs
-from compass._build.manuscript import rc_file
 from compass._build.rendering import Rendering
 from compass._model.schema import description_schema
 

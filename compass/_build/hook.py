@@ -8,9 +8,10 @@ from pathlib import Path
 
 from compass._base.errors import Place, Problems, listing
 from compass._base.notices import warn
+from compass._base.writing import is_report
 from compass._build.build_job import BuildJob
 from compass._build.clone import without_results
-from compass._build.dependencies import identity, stamp
+from compass._build.dependencies import identity, peek
 from compass._build.jobs import Done, Job, RenderJob
 from compass._build.manuscript import DEFAULT_DESCRIPTION, Manuscript, is_figure, survey
 from compass._build.running import run_quietly
@@ -77,8 +78,11 @@ def _name(job: Job) -> str:
 
 def _warn_of_unkept(path: Path) -> None:
     namesake = path.with_suffix(".json")
-    description = (namesake if stamp(namesake) else DEFAULT_DESCRIPTION).as_posix()
-    if is_figure(path) or (path.suffix != ".tex" and stamp(namesake)):
+    is_described = "entries" in peek(namesake) and not is_report(namesake)
+    description = (namesake if is_described else DEFAULT_DESCRIPTION).as_posix()
+    if path.suffix not in (".tex", ".pdf", ".png", ".svg"):
+        example = " The name of a compass must end in .tex for that." if is_figure(path) else ""
+    elif is_figure(path) or (path.suffix != ".tex" and is_described):
         example = f" For the compass, that is: {shlex.join(['render', description, '-o', path.as_posix()])}"
     else:
         example = ""

@@ -25,6 +25,10 @@ _INPUT = re.compile(
     rf"\s*(?:{_NAME}|([\w./-]+))"
 )
 _PICTURE = re.compile(rf"\\include(graphics|pdf|svg){_OPTIONS}{_NAME}")
+_TEXT_SUFFIXES = "txt|csv|md|json|tikz|pgf"
+_TEXT_FILE = re.compile(rf"\{{([\w ./-]+\.(?:{_TEXT_SUFFIXES}))\}}")
+"""The argument of any command, since many packages read such files."""
+_TEXINPUTS = re.compile(r"^[^#\n]*?TEXINPUTS['\"]?([^;#]*)", re.MULTILINE)
 _PACKAGE = re.compile(rf"\\(?:usepackage|RequirePackage|(documentclass)){_OPTIONS}{_NAME}")
 _SEARCH_PATH = re.compile(r"\\(?:graphicspath|svgpath|input@path)\s*\}?\s*\{((?:\s*\{[^{}]*\})+)")
 _MACRO = re.compile(r"\\(?:[gex]?def|(?:new|renew|provide)command\*?)\s*\{?(\\[A-Za-z]+)\}?\s*\{([\w ./-]*)\}")
@@ -49,6 +53,7 @@ class _Commands(NamedTuple):
     packages: list[str]
     search_paths: list[str]
     macros: list[tuple[str, str]]
+    text_files: list[str]
 
 
 @dataclass
@@ -58,6 +63,8 @@ class _Settings:
     search_paths: set[str] = field(default_factory=set)
     macros: dict[str, str] = field(default_factory=dict)
     packages: set[str] = field(default_factory=set)
+    hides_names: bool = field(default=False, compare=False)
+    """Whether a macro supplies the name of an included file."""
 
     def expanded(self, name: str) -> str:
         return re.sub(r"(\\[A-Za-z]+)(?:\{\}|\s*)", lambda macro: self.macros.get(macro[1], macro[0]), name).strip('" ')
@@ -72,7 +79,12 @@ def find_included(mains: Iterable[Path] = ()) -> list[Included]:
         if learned == settings:
             break
         settings = learned
-    return list(dict.fromkeys([*found, *_recorded(roots)]))
+    return list(dict.fromkeys([*found, *_recorded(roots, learned.hides_names)]))
+
+
+def rc_file(folder: Path) -> Path:
+    """latexmk reads only the first of these that exists."""
+    return next((path for path in (folder / ".latexmkrc", folder / "latexmkrc") if stamp(path)), folder / "latexmkrc")
 
 
 def _walk(roots: list[Path], settings: _Settings, texinputs: _TexInputs) -> tuple[list[Included], _Settings]:
@@ -103,9 +115,12 @@ def _walk(roots: list[Path], settings: _Settings, texinputs: _TexInputs) -> tupl
         for name in commands.packages:
             for package in places(name, (root, here), root):
                 follow(package, base, root)
+        for name in commands.text_files:
+            found += (Included(file, "possible") for file in places(name, (base, root, here), root))
         for standalone, relative, imported, braced, bare in commands.inputs:
             name, imported = settings.expanded(braced or bare).removesuffix(".tex"), settings.expanded(imported)
             if _UNKNOWN.search(imported + name):
+                learned.hides_names = True
                 found += _matching(imported + name, [".tex"], root)
                 continue
             folders = (base if relative or not imported else root, root, here)
@@ -116,6 +131,7 @@ def _walk(roots: list[Path], settings: _Settings, texinputs: _TexInputs) -> tupl
         for command, written in commands.pictures:
             name, suffixes = settings.expanded(written), _SUFFIXES[command]
             if _UNKNOWN.search(name):
+                learned.hides_names = True
                 stem, suffix = os.path.splitext(name)  # noqa: PTH122 (Path would take a backslash for a slash)
                 found += _matching(stem, [suffix] if suffix else suffixes, root)
                 continue
@@ -154,7 +170,10 @@ class _TexInputs:
         return self._by_root[root]
 
     def _below(self, root: Path) -> Iterator[Path]:
-        for entry in filter(None, os.environ.get("TEXINPUTS", "").split(os.pathsep)):
+        # The latexmkrc may set the variable below the hook, which has run by then.
+        statements = " ".join(_TEXINPUTS.findall(head(rc_file(Path()), limits.DESCRIPTION_BYTES)))
+        values = [os.environ.get("TEXINPUTS", ""), *re.findall(r"['\"]([^'\"]*)['\"]", statements)]
+        for entry in filter(None, os.pathsep.join(values).split(os.pathsep)):
             if "texmf" in entry:  # A TeX installation is large, and holds no paper's figures.
                 continue
             for base in dict.fromkeys((root, Path())):
@@ -164,22 +183,22 @@ class _TexInputs:
                     yield from globbed("**/", folder)
 
 
-def _recorded(roots: list[Path]) -> Iterator[Included]:
+def _recorded(roots: list[Path], is_deep: bool) -> Iterator[Included]:
     """What TeX read in its last run, which shows the files whose names come from macros. latexmk asks for this list."""
     folders = dict.fromkeys([Path(), *(root.parent for root in roots)])
-    for record in (path for folder in folders for path in _records(folder)):
+    for record in (path for folder in folders for path in _records(folder, is_deep)):
         text = os.fsdecode(start_of(observed(record), limits.DESCRIPTION_BYTES))
         folder = re.match(r"PWD (.*?)\r?$", text, re.MULTILINE)
         # A record that was copied with the manuscript speaks of the old place.
         if folder and not _near(Path(folder[1])).is_absolute():
-            names = re.findall(r"^INPUT (.*\.(?:tex|pdf|png|svg|csv|md))\r?$", text, re.MULTILINE)
+            names = re.findall(rf"^INPUT (.*\.(?:tex|pdf|png|svg|{_TEXT_SUFFIXES}))\r?$", text, re.MULTILINE)
             for name in dict.fromkeys(name for name in names if "texmf" not in name):
                 yield Included(_near(Path(folder[1], name)), "possible")
 
 
-def _records(folder: Path) -> list[Path]:
-    """Beside the main file, or in an output folder."""
-    return [*globbed("*.fls", folder), *globbed("*/*.fls", folder)]
+def _records(folder: Path, is_deep: bool) -> list[Path]:
+    """Beside the main file, or in an output folder. Looking deeper takes time, since results may lie there too."""
+    return [path for depth in range(4 if is_deep else 2) for path in globbed("*/" * depth + "*.fls", folder)]
 
 
 def _near(path: Path) -> Path:
@@ -204,4 +223,11 @@ def _commands(path: Path, _stamp: Stamp) -> _Commands:
         for name in names.split(",")
     ]
     search_paths = re.findall(r"\{([^{}]+)\}", "".join(_SEARCH_PATH.findall(text)))
-    return _Commands(_INPUT.findall(text), _PICTURE.findall(text), packages, search_paths, _MACRO.findall(text))
+    return _Commands(
+        _INPUT.findall(text),
+        _PICTURE.findall(text),
+        packages,
+        search_paths,
+        _MACRO.findall(text),
+        _TEXT_FILE.findall(text),
+    )

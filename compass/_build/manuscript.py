@@ -13,7 +13,7 @@ from compass._base import limits
 from compass._base.signature import is_signed
 from compass._base.writing import PDF_KEYWORD, is_generated, is_report, start_of
 from compass._build.dependencies import Stamp, declared_files, identity, peek, stamp
-from compass._build.includes import Included, find_included, head, is_document
+from compass._build.includes import Included, find_included, head, is_document, rc_file
 from compass._build.observed import globbed, observed
 from compass._description.filled.record import RECORD
 
@@ -134,11 +134,6 @@ def is_figure(path: Path) -> bool:
     return is_generated(observed(path)) and RECORD.encode() in start_of(path, 2000)
 
 
-def rc_file(folder: Path) -> Path:
-    """latexmk reads only the first of these that exists."""
-    return next((path for path in (folder / ".latexmkrc", folder / "latexmkrc") if stamp(path)), folder / "latexmkrc")
-
-
 def rendered_by_hook(figure: Path) -> tuple[Path, Path, bool] | None:
     """The file, its description and whether it is standalone, if the hook writes it from that description alone."""
     rc = head(rc_file(Path()), limits.DESCRIPTION_BYTES)
@@ -155,7 +150,7 @@ def rendered_by_hook(figure: Path) -> tuple[Path, Path, bool] | None:
 @lru_cache(maxsize=1024)
 def _is_ours(path: Path, _stamp: Stamp) -> bool:
     try:
-        return path.is_file() and (is_signed(path) or (path.suffix in (".csv", ".md") and is_report(path)))
+        return path.is_file() and (is_signed(path) or (path.suffix not in (".pdf", ".png", ".svg") and is_report(path)))
     except (OSError, ValueError):
         return False
 

@@ -221,3 +221,45 @@ def test_the_hook_stands_where_perl_reaches_it(before, after):
 def test_a_stored_hook_that_runs_is_not_touched():
     rc = b"$pdf_mode = 1;\n" + (ROOT / "tests/fixtures/release_1/latexmkrc").read_bytes() + b"return 1;\n"
     assert with_hook(rc) == rc
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "form"),
+    [
+        ("input", "t.tikz", "latex"),
+        ("input", "t.txt", "latex"),
+        ("verbatiminput", "t.txt", "text"),
+        ("lstinputlisting[frame=single]", "t.json", "json"),
+        ("csvautotabular", "t.csv", "csv"),
+    ],
+)
+def test_a_report_under_any_suffix_is_named(command, name, form):
+    write("runs/1.csv", "60,\n80,90\n")
+    inputs = (str(describe(OURS, name="compass.json")),)
+    MetricsJob(inputs, "json", Path("t.json")).run()
+    job = MetricsJob(inputs, form, Path(name))
+    job.run()
+    write("own.txt", "Started on day 1.")
+    write("paper.tex", rf"\{command}{{{name}}} \verbatiminput{{own.txt}}")
+    warnings = hook()[1]
+    assert f"{name}: The manuscript includes this file" in warnings
+    assert "own.txt" not in warnings
+    assert "render" not in warnings
+    assert "The manuscript includes" not in hook(job)[1]
+
+
+@pytest.mark.parametrize("line", ["ensure_path('TEXINPUTS', './figs//');", "$ENV{'TEXINPUTS'} = \"figs\";"])
+def test_a_search_path_below_the_hook_is_followed(line):
+    write("paper.tex", r"\input{x}")
+    describe("Ours", name="figs/x.json")
+    write("latexmkrc", f"# {line}")
+    assert hook()[0] == []
+    write("latexmkrc", line)
+    assert hook()[0] == ["figs/x.tex"]
+
+
+def test_a_name_from_a_macro_is_found_through_a_nested_output_folder():
+    write("paper.tex", r"\newcommand\load[1]{\input{#1}}\load{t}")
+    write("t.tex", compass.load(describe("Ours")).to_tikz())
+    write("out/pdf/paper.fls", f"PWD {Path.cwd()}\nINPUT ./t.tex\n")
+    assert "t.tex: The manuscript includes this file" in hook()[1]
