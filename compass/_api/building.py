@@ -24,7 +24,9 @@ __all__ = [
     "MetricsJob",
     "RenderJob",
     "changes",
+    "check_with_hook",
     "hook",
+    "hook_commands",
     "is_bare",
     "run_quietly",
     "validate",
@@ -71,6 +73,18 @@ def hook(stated: Sequence[Job], mains: Sequence[Path], *, use_cache: bool = True
     from compass._build.hook import Hook
 
     return Hook(stated, mains, use_cache=use_cache)
+
+
+def hook_commands(folder: Path) -> list[str]:
+    from compass._build.stated import stated_commands
+
+    return stated_commands(folder)
+
+
+def check_with_hook(job: BuildJob, lines: Sequence[str], parse: Callable[[str], Job], *, use_cache: bool) -> None:
+    from compass._build import stated
+
+    stated.check_with_hook(job, lines, parse, use_cache=use_cache)
 
 
 def changes(sources: Callable[[], Iterable[Path]], stop: Event | None = None) -> Iterator[None]:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from compass._build.jobs import Done, deliver, refuse_declared
+from compass._build.jobs import Done, deliver, refuse_declared, verify
 
 
 @dataclass
@@ -18,6 +18,7 @@ class CompareJob:
     definition: str | None = None
     raw_tex: bool = False
     force: bool = False
+    check: bool = False
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -40,6 +41,8 @@ class CompareJob:
         text, description = compared(self.a, self.b, self.form, self.definition, self.raw_tex)
         if self.output is None:
             return Done([], [], text, read=description.files)
+        if self.check:
+            return verify({self.output: text.encode()}, description.files, "compare")
         if not self.force:
             refuse_declared(description, self.outputs)
         return deliver({self.output: text.encode()}, description.files, force=self.force, report=self.output)

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 STANDARD_OUTPUT = Path("-")
 
 
+class StaleError(CompassError):
+    """What --check finds."""
+
+
 class Done(NamedTuple):
     paths: list[Path]
     changed: list[Path]
@@ -78,7 +82,7 @@ def verify(made: Mapping[Path, bytes], read: Sequence[Path], command: str) -> Do
         if not is_current(path, data)
     ]
     if stale:
-        raise CompassError(*stale)
+        raise StaleError(*stale)
     return Done([], [], made=made, read=read)
 
 

@@ -38,7 +38,11 @@ class _Build(click.Command):
 
 @click.command("build", cls=_Build, short_help="Write every output that a description declares.")
 @click.argument("file", metavar="[FILE]", type=options.FILE, default="compass.json")
-@click.option("--check", is_flag=True, help="Write nothing; exit 1 if an output is stale.")
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Write nothing; exit 1 if an output, or a file from the latexmk hook's list, is stale.",
+)
 @click.option("--watch", is_flag=True, help="Build again whenever an input changes, until Ctrl-C.")
 @click.option("--no-cache", is_flag=True, help="Read every file again, and neither use nor fill the cache.")
 @options.definition
@@ -53,7 +57,7 @@ def command(**given: Any) -> None:
       cleva-compass build
       cleva-compass build paper/compass.json --check
     """
-    from compass._api.building import run_quietly
+    from compass._api.building import check_with_hook, hook_commands, run_quietly
 
     building = job(**given)
 
@@ -64,6 +68,10 @@ def command(**given: Any) -> None:
         from compass._cli.watch import keep_building
 
         keep_building(build, building.sources)
+    elif building.check and (lines := hook_commands(building.file.parent)):
+        from compass._cli.latexmk import stated_job
+
+        check_with_hook(building, lines, stated_job, use_cache=not given["no_cache"])
     else:
         build()
 

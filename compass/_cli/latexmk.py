@@ -28,10 +28,7 @@ _COMMANDS = ("build", "render", "metrics", "compare")
 @click.option("--follow", is_flag=True, help="Keep building until standard input closes, which it does with latexmk.")
 @click.option("--main", "mains", type=options.FILE, multiple=True, help="A main file, which may be in another folder.")
 @click.option("--no-cache", is_flag=True, help="Neither use nor fill the cache.")
-@click.pass_context
-def command(
-    context: click.Context, commands: tuple[str, ...], follow: bool, mains: tuple[Path, ...], no_cache: bool
-) -> None:
+def command(commands: tuple[str, ...], follow: bool, mains: tuple[Path, ...], no_cache: bool) -> None:
     """Build what the manuscript in this folder includes, and run the further COMMANDS.
 
     \b
@@ -41,20 +38,14 @@ def command(
     from compass._api.building import hook
     from compass._api.idle_hook import remembering_if_idle
 
-    def job(line: str) -> Job:
-        name, *words = _words(line)
-        module = import_module(f"compass._cli.{name}")
-        stated: Job = module.job(**module.command.make_context(name, words, context.parent).params)
-        return stated
-
     use_cache = not no_cache and not any("--no-cache" in _words(line) for line in commands)
     if not follow:
         with remembering_if_idle(sys.argv[1:]) if use_cache else nullcontext():
-            hook([job(line) for line in commands], mains, use_cache=use_cache).run(say_done)
+            hook([stated_job(line) for line in commands], mains, use_cache=use_cache).run(say_done)
         return
     from compass._cli.watch import keep_building
 
-    manuscript = hook([job(line) for line in commands], mains, use_cache=use_cache)
+    manuscript = hook([stated_job(line) for line in commands], mains, use_cache=use_cache)
     stop = threading.Event()
 
     def wait_for_latexmk() -> None:
@@ -64,6 +55,13 @@ def command(
 
     threading.Thread(target=wait_for_latexmk, daemon=True).start()
     keep_building(lambda: manuscript.run(say_done), manuscript.sources, stop)
+
+
+def stated_job(line: str) -> Job:
+    name, *words = _words(line)
+    module = import_module(f"compass._cli.{name}")
+    stated: Job = module.job(**module.command.make_context(name, words, click.get_current_context().parent).params)
+    return stated
 
 
 def _words(line: str) -> list[str]:
