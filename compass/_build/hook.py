@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import shlex
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from compass._base.errors import Place, Problems, listing
+from compass._base import limits
+from compass._base.errors import Place, Problems, listing, show
 from compass._base.notices import warn
-from compass._base.writing import is_report
+from compass._base.writing import is_report, start_of
 from compass._build.build_job import BuildJob
 from compass._build.clone import without_results
 from compass._build.dependencies import identity, peek
 from compass._build.jobs import Done, Job, RenderJob
 from compass._build.manuscript import DEFAULT_DESCRIPTION, Manuscript, is_figure, survey
 from compass._build.running import run_quietly
+from compass._description.filled.record import RECORD
 
 
 class Hook:
@@ -39,10 +43,14 @@ class Hook:
                 _warn_of_second_writer(job, shared[0], writers[identity(shared[0])])
                 continue
             writers |= dict.fromkeys(map(identity, job.outputs), job)
+            figures = [] if job in self._stated else [path for path in job.outputs if path.suffix == ".tex"]
+            before = {path: start_of(path, limits.DESCRIPTION_BYTES) for path in figures}
             with problems.gather():
                 done = run_quietly(without_results(job, manuscript.needed) or job, use_cache=self._use_cache)
                 self._read |= dict.fromkeys(done.read)
                 report(done)
+                for path in filter(before.get, done.changed):
+                    _warn_of_dropped(path, before[path], job)
         problems.raise_any()
         for path in manuscript.unkept:
             _warn_of_unkept(path)
@@ -74,6 +82,29 @@ def _name(job: Job) -> str:
     if isinstance(job, BuildJob):
         return f'the "outputs" of {job.file}'
     return f"the hook's command for {listing(job.inputs)}"
+
+
+def _warn_of_dropped(path: Path, before: bytes, job: Job) -> None:
+    """The figure may have been rendered from further inputs. An entry that was only renamed is not dropped."""
+    old, new = _recorded_names(before), _recorded_names(start_of(path, limits.DESCRIPTION_BYTES))
+    if 0 < len(new) < len(old) and (dropped := [show(name) for name in old if name not in new]):
+        warn(
+            f"The figure no longer shows {listing(dropped)}, since the hook draws it from {job.inputs[0]} alone. "
+            "If that is not what you want, add the entries to that file, or your `render` command to the hook in the "
+            "latexmkrc.",
+            Place(str(path)),
+        )
+
+
+def _recorded_names(figure: bytes) -> list[str]:
+    names = []
+    for line in figure.splitlines():
+        if line.startswith(RECORD.encode()):
+            with suppress(ValueError, RecursionError, AttributeError):
+                record = json.loads(line[len(RECORD) :])
+                if name := record.get("label") or record.get("use"):
+                    names.append(str(name))
+    return names
 
 
 def _warn_of_unkept(path: Path) -> None:

@@ -263,3 +263,16 @@ def test_a_name_from_a_macro_is_found_through_a_nested_output_folder():
     write("t.tex", compass.load(describe("Ours")).to_tikz())
     write("out/pdf/paper.fls", f"PWD {Path.cwd()}\nINPUT ./t.tex\n")
     assert "t.tex: The manuscript includes this file" in hook()[1]
+
+
+@pytest.mark.parametrize("is_declared", [False, True])
+def test_entries_that_the_hook_drops_from_a_figure_are_named(is_declared):
+    write("paper.tex", r"\input{compass}")
+    declaring("compass.tex") if is_declared else describe("Ours", name="compass.json")
+    RenderJob(("compass.json", "a-gem", "vcl"), (Path("compass.tex"),)).run()
+    written, warnings = hook()
+    assert written == ["compass.tex"]
+    assert 'no longer shows "a-gem", "vcl"' in warnings
+    assert hook() == ([], "")
+    write("compass.json", read("compass.json").replace("Ours", "Renamed"))
+    assert hook() == (["compass.tex"], "")
