@@ -107,8 +107,8 @@ def _check_target(path: Path, inputs: list[Path], force: bool, is_report: bool) 
         if path.suffix.lower() in (".tex", ".sty") and not is_generated(path):
             raise error("This file exists and cleva-compass did not write it, so it is left as it is.", fix, place)
         if is_report and _holds_other_data(path):
-            message = "This file is no earlier output of `metrics` or `compare`, and may be a description or results"
-            raise error(f"{message}, so it is left as it is.", fix, place)
+            message = "This file is no earlier output of `metrics` or `compare`, so it is left as it is."
+            raise error(message, fix, place)
     except CompassError:
         raise
     except (OSError, ValueError) as cause:
@@ -116,8 +116,7 @@ def _check_target(path: Path, inputs: list[Path], force: bool, is_report: bool) 
 
 
 def _holds_other_data(path: Path) -> bool:
-    """Descriptions and .bib files have braces, and results have digits or are binary."""
-    return bool(re.search(rb"[{0-9\0]", start_of(path, limits.DESCRIPTION_BYTES))) and not is_report(path)
+    return bool(start_of(path, limits.DESCRIPTION_BYTES).strip()) and not is_report(path)
 
 
 def is_report(path: Path) -> bool:

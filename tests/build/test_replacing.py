@@ -1,10 +1,12 @@
 """What `convert`, `metrics` and `compare` may replace."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 import compass
+from compass._api.building import CompareJob, MetricsJob
 from tests.helpers import describe, read, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::compass.CompassWarning")
@@ -35,3 +37,18 @@ def test_convert_writes_over_its_earlier_output_after_the_inputs_changed(to):
         converted = compass.convert(describe(*entries, name="in.json"), "a-gem", to=to, output="out.json")
         assert json.loads(read("out.json")) == converted
         assert len(converted["entries"]) == len(entries) + 1
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "json", "latex"])
+def test_a_report_replaces_an_empty_file_or_a_report_but_no_prose(form):
+    write("scores.csv", "60,\n80,90\n")
+    notes = Path("notes.md")
+    for job in (MetricsJob(("scores.csv",), form, notes), CompareJob("a-gem", "vcl", form, notes)):
+        write(notes, "Ask about the seeds.\n")
+        with pytest.raises(compass.CompassError, match="no earlier output"):
+            job.run()
+        assert read(notes) == "Ask about the seeds.\n"
+        write(notes, "\n")
+        assert job.run().changed == [notes]
+        assert CompareJob("vcl", "vcl", form, notes).run().changed == [notes]
+        assert job.run().changed == [notes]
