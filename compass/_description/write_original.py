@@ -57,9 +57,8 @@ def _name_losses(method: Method, color: str | None) -> None:
 def _color_names(methods: Sequence[Method]) -> list[str]:
     free = [name for name in _DEFAULT_ORDER if name not in {method.color for method in methods}]
     names = [method.color or "" for method in methods]
-    for index in sorted(
-        range(len(names)), key=lambda index: not names[index]
-    ):  # Methods that name a colour choose first.
+    # Methods that name a colour choose first.
+    for index in sorted(range(len(names)), key=lambda index: not names[index]):
         if (wish := names[index]) not in ORIGINAL_COLORS:
             free = free or list(_DEFAULT_ORDER)
             names[index] = (

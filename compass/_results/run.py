@@ -114,13 +114,8 @@ def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusab
             fix += ' If the rows are tasks, set "rows": "tasks".'
         raise error(f"The scores are not square: there are {shape}.", fix, found.place)
     fix = _FINISH
-    is_open = found.chosen.get("format") in (
-        None,
-        "table",
-        "long",
-        "log",
-        "facil",
-    )  # Other formats train all their tasks.
+    # Other formats train all their tasks.
+    is_open = found.chosen.get("format") in (None, "table", "long", "log", "facil")
     if is_open and steps == 1 and not np.isnan(found.scores).any():
         fix = f"{_SET_HOLDS} Otherwise the run is unfinished."
     elif is_open and reading.tasks is None and steps and not np.isnan(found.scores[-1]).any():

@@ -155,7 +155,7 @@ def _of_numbers(file: ResultFile, printed: list[Printed], reading: Reading) -> l
     size = tasks * (tasks + 1) // 2
     lengths = [tasks] * tasks if reading.tasks and len(values) == tasks * tasks else list(range(1, tasks + 1))
     if len(values) not in (size, sum(lengths)):
-        defect = f"{len(values):,} numbers follow {show(reading.after)}, but steps of 1, 2, 3, ... scores do not fit"
+        defect = f"{len(values):,} numbers follow {show(reading.after)}, too few or too many for a whole triangle"
         fix = 'If there is one for each step, set "holds": "curve". If some are not scores, make "after" longer.'
         return [unusable(file.place, defect, fix)]
     waiting = iter(values)

@@ -135,6 +135,6 @@ def test_after_does_not_guess(tmp_path):
     curve = "R [90]\nR [90, 80]\nR [90, 80, 70]\n"
     assert "as a curve does" in refusal(tmp_path, curve, after="R")
     assert values(read(tmp_path, curve, after="R", holds="curve")[0])["average_incremental_performance"] == 80
-    assert "steps of 1, 2, 3, ... scores do not fit" in refusal(tmp_path, "R 1\nR 2\n", after="R")
+    assert "too few or too many for a whole triangle" in refusal(tmp_path, "R 1\nR 2\n", after="R")
     assert "read as 2 steps" in read(tmp_path, "R 90\nR 80\nR 70\n", after="R")[1]
     assert "No line has" in refusal(tmp_path, curve, after="R.*")
