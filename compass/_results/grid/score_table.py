@@ -318,9 +318,8 @@ class ScoreTable:
         edges = {"column": [self.names.get(column, "") for column in self.columns], "row": self.labels or [""]}
 
         def may_be_summary(edge: list[str]) -> bool:
-            is_apart = (
-                headings.are_serial(edge[:-1]) or rows == columns
-            )  # A square table can hold means only if they are on both edges.
+            # A square table can hold means only if they are on both edges.
+            is_apart = headings.are_serial(edge[:-1]) or rows == columns
             return not edge[-1] or (is_apart and not headings.are_serial(edge[-2:]))
 
         column = rows <= columns and may_be_summary(edges["column"]) and headings.ends_in_means(scores)
