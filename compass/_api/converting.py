@@ -44,7 +44,7 @@ def convert(
 
     An input may also be a folder, or a .tex file that either tool filled. With `output`, the description is written
     to that .json file too, and its paths are relative to that file instead of the working folder. Only `force`
-    replaces a file that is no description, or a description that would lose entries, results or outputs.
+    replaces a file that is not a description, or a description that would lose entries, results or outputs.
     """
     if to not in ("current", "original"):
         raise error(f"{show(to)} is no format of descriptions.", 'Use "current" or "original".')

@@ -107,7 +107,7 @@ def _check_target(path: Path, inputs: list[Path], force: bool, is_report: bool) 
         if path.suffix.lower() in (".tex", ".sty") and not is_generated(path):
             raise error("This file exists and cleva-compass did not write it, so it is left as it is.", fix, place)
         if is_report and _holds_other_data(path):
-            message = "This file is no earlier output of `metrics` or `compare`, so it is left as it is."
+            message = "This file is not an earlier output of `metrics` or `compare`, so it is left as it is."
             raise error(message, fix, place)
     except CompassError:
         raise

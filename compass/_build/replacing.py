@@ -16,12 +16,12 @@ _Object = dict[str, Any]
 
 
 def refuse_loss(path: Path, text: str) -> None:
-    """Refuse a file that is no description, or has entries, results or outputs that the new text lacks."""
+    """Refuse a file that is not a description, or has entries, results or outputs that the new text lacks."""
     if not start_of(path, 1000).strip():
         return
     old, new = peek(path), json.loads(text)
     if not isinstance(old.get("entries"), list) or is_report(path):
-        problem = "This file is no description, and may hold results"
+        problem = "This file is not a description, and may hold results"
     elif lost := _lost(old, new):
         problem = f"This description would lose {listing(lost)}"
     else:

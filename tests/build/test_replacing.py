@@ -15,8 +15,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::compass.CompassWarning")
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ([[60], [80, 90]], "no description"),
-        ({"accuracy": [[60], [80, 90]]}, "no description"),
+        ([[60], [80, 90]], "not a description"),
+        ({"accuracy": [[60], [80, 90]]}, "not a description"),
         ({"entries": ["a-gem", {"label": "Ours"}]}, 'lose the entry "Ours"'),
         ({"entries": [{"use": "a-gem", "results": {"scores": "runs/*"}}]}, 'lose the results of "a-gem"'),
         ({"entries": ["a-gem"], "outputs": [{"kind": "table", "file": "t.tex"}]}, 'lose the output "t.tex"'),
@@ -45,7 +45,7 @@ def test_a_report_replaces_an_empty_file_or_a_report_but_no_prose(form):
     notes = Path("notes.md")
     for job in (MetricsJob(("scores.csv",), form, notes), CompareJob("a-gem", "vcl", form, notes)):
         write(notes, "Ask about the seeds.\n")
-        with pytest.raises(compass.CompassError, match="no earlier output"):
+        with pytest.raises(compass.CompassError, match="not an earlier output"):
             job.run()
         assert read(notes) == "Ask about the seeds.\n"
         write(notes, "\n")
