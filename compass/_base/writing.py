@@ -116,7 +116,8 @@ def _check_target(path: Path, inputs: list[Path], force: bool, is_report: bool) 
 
 
 def _holds_other_data(path: Path) -> bool:
-    return bool(start_of(path, limits.DESCRIPTION_BYTES).strip()) and not is_report(path)
+    """Descriptions and .bib files have braces, and results have digits or are binary."""
+    return bool(re.search(rb"[{0-9\0]", start_of(path, limits.DESCRIPTION_BYTES))) and not is_report(path)
 
 
 def is_report(path: Path) -> bool:

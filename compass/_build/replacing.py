@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from compass._base.errors import Place, error, listing, show
+from compass._base.json_text import json_text
 from compass._base.reading import shown
-from compass._base.writing import is_report, start_of
+from compass._base.writing import is_current, is_report, start_of
 from compass._build.dependencies import peek
 from compass._model.definition import normal
 
@@ -22,7 +23,7 @@ def refuse_loss(path: Path, text: str) -> None:
     old, new = peek(path), json.loads(text)
     if not isinstance(old.get("entries"), list) or is_report(path):
         problem = "This file is not a description, and may hold results"
-    elif lost := _lost(old, new):
+    elif lost := _lost(old, new, has_our_layout=is_current(path, json_text(old).encode())):
         problem = f"This description would lose {listing(lost)}"
     else:
         return
@@ -30,11 +31,12 @@ def refuse_loss(path: Path, text: str) -> None:
     raise error(f"{problem}, so it is left as it is.", fix, Place(shown(path)))
 
 
-def _lost(old: _Object, new: _Object) -> list[str]:
+def _lost(old: _Object, new: _Object, *, has_our_layout: bool) -> list[str]:
+    """A file in our own layout may be an earlier output, whose entries come and go with the inputs."""
     lost, entries = [], _objects(new["entries"])
     for entry in _objects(old["entries"]):
         successors = [one for one in entries if _is_same_entry(entry, one)]
-        if not successors:
+        if not successors and not has_our_layout:
             lost.append(f"the entry {show(_name(entry))}")
         elif entry.get("results") and not any(one.get("results") for one in successors):
             lost.append(f"the results of {show(_name(entry))}")

@@ -33,22 +33,22 @@ def test_convert_loses_nothing_without_force(content, cause):
 @pytest.mark.parametrize("to", ["current", "original"])
 def test_convert_writes_over_its_earlier_output_after_the_inputs_changed(to):
     marked = {"outer_level": {"forgetting": True}}
-    for entries in ([{"label": "Ours"}], [{"label": "Ours"} | marked], [{"label": "New"} | marked, {"use": "vcl"}]):
+    for entries in ([{"label": "Ours"}], [{"label": "Ours"} | marked], [{"label": "New"} | marked, {"use": "vcl"}], []):
         converted = compass.convert(describe(*entries, name="in.json"), "a-gem", to=to, output="out.json")
         assert json.loads(read("out.json")) == converted
         assert len(converted["entries"]) == len(entries) + 1
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "json", "latex"])
-def test_a_report_replaces_an_empty_file_or_a_report_but_no_prose(form):
+def test_a_report_replaces_a_placeholder_or_a_report_but_no_numbers(form):
     write("scores.csv", "60,\n80,90\n")
     notes = Path("notes.md")
     for job in (MetricsJob(("scores.csv",), form, notes), CompareJob("a-gem", "vcl", form, notes)):
-        write(notes, "Ask about the seeds.\n")
+        write(notes, "Ask about seed 2.\n")
         with pytest.raises(compass.CompassError, match="not an earlier output"):
             job.run()
-        assert read(notes) == "Ask about the seeds.\n"
-        write(notes, "\n")
+        assert read(notes) == "Ask about seed 2.\n"
+        write(notes, "To come.\n")
         assert job.run().changed == [notes]
         assert CompareJob("vcl", "vcl", form, notes).run().changed == [notes]
         assert job.run().changed == [notes]

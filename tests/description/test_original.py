@@ -80,7 +80,7 @@ def test_six_methods_and_new_colours_compile_in_a_template_and_come_back():
 
 def test_the_originals_files_go_to_the_current_format_and_back():
     for file in shared("original").rglob("*.json"):
-        cli("convert", file, "-o", "current.json", "--force")
+        cli("convert", file, "-o", "current.json")
         assert not re.search(r'false|"none"|: [02]\b', read("current.json"))
         assert converted("current.json", "--to", "original") == json.loads(read(file))
 
