@@ -63,6 +63,8 @@ def as_macros(description: Description, output: Output) -> str:
         ids=ids,
         order=f"{zlib.crc32(repr(ids).encode()):08x}",
         numbers=numbers,
+        # Two names that differ only in letter case would be one in capitals.
+        has_capitals=all(len({name.upper() for name in names}) == len(names) for names in (ids, benchmarks)),
         benchmarks=", ".join(dict.fromkeys(number.benchmark or "(empty)" for number in numbers)),
         metrics=", ".join(dict.fromkeys(number.metric for number in numbers)),
     )

@@ -170,6 +170,16 @@ def test_numbers_work_in_text_mathematics_captions_and_headings(engine):
     assert "Token not allowed" not in Path("doc.log").read_text(errors="replace")
 
 
+def test_numbers_work_in_a_title_that_the_class_sets_in_capitals():
+    numbers = {"kind": "numbers", "file": "numbers.tex", "percent": True}
+    title = rf"\title{{[\clevavalue{{a}}{{}}{{{AP}}}; \clevadiff{{a}}{{b}}{{}}{{{AP}}}]}}\maketitle Text"
+    source = document(title, r"\input{numbers}", "{amsart}", packages="")
+    build([entry("A", 0.7), entry("B", 0.6)], numbers)
+    assert "[70.0;10.0]" in squeezed(text_of(compile_tex(source)))
+    build([entry("A", 0.7), entry("B", 0.6), entry("C", 0.5) | {"id": "A"}], numbers)
+    assert "There is no value" in log_of(source)
+
+
 def test_numbers_have_the_digits_of_the_table_and_refuse_unknown_names():
     table = TABLE | {"columns": [{"metric": AP, "digits": 2}]}
     build(
