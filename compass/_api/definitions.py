@@ -15,10 +15,10 @@ def schema_text(definition: str | None, raw_tex: bool) -> str:
     return json_text(description_schema(read_definition(definition or DEFAULT, raw_tex=raw_tex)))
 
 
-def package_text(definition: str | None, raw_tex: bool) -> tuple[str, tuple[Path, ...]]:
+def package_text(definition: str | None, raw_tex: bool, venue: str | None = None) -> tuple[str, tuple[Path, ...]]:
     """The package, and the files that were read for it."""
     from compass._render import package
 
     chosen = read_definition(definition or DEFAULT, raw_tex=raw_tex)
     listings = catalogue.bundled().values() if catalogue.applies_to(chosen) else ()
-    return package.package_text(chosen, listings), chosen.files
+    return package.package_text(chosen, listings, venue), chosen.files

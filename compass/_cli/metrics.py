@@ -9,7 +9,6 @@ import click
 
 from compass._cli import options
 from compass._cli.messages import say_done
-from compass._model.venues import VENUES
 
 if TYPE_CHECKING:
     from compass._api.building import MetricsJob
@@ -23,12 +22,7 @@ _BY_SUFFIX = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown",
 @options.output
 @click.option("--per-task", is_flag=True, help="Add the values for each task.")
 @click.option("--columns", metavar="NAMES", help="Only these metrics and measures, with commas between them.")
-@click.option(
-    "--venue",
-    type=click.Choice(list(VENUES), case_sensitive=False),
-    metavar="NAME",
-    help="Sets the width and follows the rules of a venue, as for render.",
-)
+@options.venue
 @click.option(
     "--width", metavar="LENGTH", help='The width of the LaTeX table and the plot: a length, "column" or "text".'
 )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from compass._model.reading import FLAGS, READING_KEYS
+from compass._model.venues import VENUES
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -38,6 +39,12 @@ definition = click.option(
 )
 raw_tex = click.option("--raw-tex", is_flag=True, help="Pass labels to TeX untouched. Only for files that you trust.")
 force = click.option("--force", is_flag=True, help="Replace a file that cleva-compass did not write.")
+venue = click.option(
+    "--venue",
+    type=click.Choice(list(VENUES), case_sensitive=False),
+    metavar="NAME",
+    help=f"Sets the width and follows the rules of: {', '.join(VENUES)}.",
+)
 output = click.option("-o", "--output", type=FILE, help="Write to this file, not to standard output.")
 
 

@@ -10,7 +10,6 @@ import click
 from compass._cli import options
 from compass._cli.messages import say_done
 from compass._model.options import LEGENDS, checked_options
-from compass._model.venues import VENUES
 
 if TYPE_CHECKING:
     from compass._api.building import RenderJob
@@ -28,12 +27,7 @@ if TYPE_CHECKING:
 )
 @click.option("--standalone", is_flag=True, help=r"A whole LaTeX document, not a figure for \input.")
 @click.option("--width", metavar="LENGTH", help="The width of one compass, in any TeX unit.  [default: 3.25in]")
-@click.option(
-    "--venue",
-    type=click.Choice(list(VENUES), case_sensitive=False),
-    metavar="NAME",
-    help=f"Sets the width and follows the rules of: {', '.join(VENUES)}.",
-)
+@options.venue
 @click.option(
     "--legend", type=click.Choice(LEGENDS, case_sensitive=False), help="Where legend and key go.  [default: below]"
 )

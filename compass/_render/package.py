@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from compass._base.errors import error
@@ -12,7 +13,7 @@ from compass._layout.compass import legend, parts, picture, star
 from compass._layout.compass.figure import layout
 from compass._layout.compass.paint import LIGHT_COLOR, NEUTRAL, Paint
 from compass._layout.geometry import CENTER, Spot, marker
-from compass._model.colors import NAMED, PALETTE, TOO_CLOSE, Color
+from compass._model.colors import DARK_PALETTE, NAMED, PALETTE, TOO_CLOSE, WHITE, Color
 from compass._model.definition import NO_LEVEL, Definition, Item, normal
 from compass._model.identity import SHAPES, Identity
 from compass._model.label import Label
@@ -27,13 +28,17 @@ _OWN_KEYS = ("color", "label", "cite", "reports", "notapplicable", "n/a", "unrep
 _METHOD = Color("#000000", "clevamethod")  # Stands for the colour of the method that is being drawn.
 
 
-def package_text(definition: Definition, listings: Iterable[Listing]) -> str:
+def package_text(definition: Definition, listings: Iterable[Listing], venue_name: str | None = None) -> str:
+    """The package holds one layout, which has the width and the colours that `render` gives for this venue."""
     if clashes := [axis.key for axis in definition.axes if normal(axis.key) in _OWN_KEYS]:
         raise error(f"The axis {clashes[0]} has the name of one of the package's own keys.", "Give it another key.")
-    figure = layout(Description(definition, (), Options(), ()), Options())
+    figure = layout(Description(definition, (), Options(), ()), Options(venue=venue_name))
     paint, scene = figure.paint, figure.panels[0].scene
-    frame, opaque = paint.frame, Paint(paint.frame, opaque=True)
+    frame, venue, opaque = paint.frame, scene.venue, replace(paint, opaque=True)
     key = legend.key_items(paint, not_applicable=True, no_marks=True)
+    palette = DARK_PALETTE if venue.min_contrast else PALETTE
+    named = {name: Color(color.hex) if venue.cmyk else color for name, color in NAMED.items()}
+    used = pgf.scene_colors([scene, *(item.icon for item in key if item.icon)])
     return render_template(
         "package.sty.j2",
         header=GENERATED,
@@ -42,9 +47,10 @@ def package_text(definition: Definition, listings: Iterable[Listing]) -> str:
         width=frame.width,
         size=frame.size,
         scene=pgf.scene_view(scene, figure.spacing.size),
-        colors=pgf.color_definitions([scene, *(item.icon for item in key if item.icon)]) | {"clevaFFFFFF": "1,1,1"},
-        named=NAMED,
-        palette=PALETTE,
+        venue=venue,
+        colors=pgf.color_definitions([*used, WHITE, *palette, *named.values()], cmyk=venue.cmyk),
+        named=named,
+        palette=palette,
         too_close=TOO_CLOSE,
         least_sharing=star.LEAST_SHARING,
         neutral=NEUTRAL.tex,

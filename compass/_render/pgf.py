@@ -11,6 +11,7 @@ from compass._base.fixed_point import fixed
 from compass._layout.compass.frame import FONT_SIZES
 from compass._layout.compass.legend import LegendItem
 from compass._layout.scene import Layer, Path, Point, Scene, Text
+from compass._model.colors import Color
 from compass._render.cmyk import inks
 from compass._render.pdf_paths import path_operators
 
@@ -28,14 +29,18 @@ def path(shape: Path, *, stroked: bool = True, point: Callable[[Point], str] = p
     return "\\pgfpathqmoveto" + point(shape.start) + "".join(steps) + "\\pgfpathclose" * (shape.closed and stroked)
 
 
-def color_definitions(scenes: list[Scene], *, cmyk: bool = False) -> dict[str, str]:
-    """The names that the scenes need, with their red, green and blue, or their inks, as fractions."""
+def scene_colors(scenes: list[Scene]) -> list[Color]:
     colors = [c for scene in scenes for layer in scene.layers for c in (layer.fill, layer.stroke)]
     colors += [line.color for scene in scenes for line in scene.texts]
+    return list(filter(None, colors))
+
+
+def color_definitions(colors: Iterable[Color], *, cmyk: bool = False) -> dict[str, str]:
+    """A name for each colour that xcolor lacks, with its red, green and blue, or its inks, as fractions."""
     return {
         color.tex: ",".join(fixed(value, 4) for value in (inks(color) if cmyk else (v / 255 for v in color.rgb)))
         for color in dict.fromkeys(colors)
-        if color and not color.xcolor
+        if not color.xcolor
     }
 
 

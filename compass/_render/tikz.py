@@ -30,6 +30,7 @@ def figure_tikz(figure: Figure, template: Path | None = None, used: list[Path] |
         figure = replace(figure, panels=tuple(map(_panel_with_unnamed_colors, figure.panels)))
     scenes = [panel.scene for panel in figure.panels]
     scenes += [item.icon for panel in figure.panels for item in (*panel.legend, *panel.key) if item.icon]
+    colors = pgf.scene_colors(scenes)
     variables = {
         "width": figure.paint.frame.width,
         "size": figure.spacing.size,
@@ -37,8 +38,8 @@ def figure_tikz(figure: Figure, template: Path | None = None, used: list[Path] |
         "spacing": figure.spacing,
         "side_width": figure.side_width,
         "gap": GAP,
-        "colors": pgf.color_definitions(scenes),
-        "inks": pgf.color_definitions(scenes, cmyk=True) if cmyk else {},
+        "colors": pgf.color_definitions(colors),
+        "inks": pgf.color_definitions(colors, cmyk=True) if cmyk else {},
         "compasses": [_compass(figure, panel, number) for number, panel in enumerate(figure.panels, 1)],
     }
     if template:
@@ -85,7 +86,7 @@ def scene_tikz(scene: Scene) -> str:
     """A plot, with its legend if it has one."""
     if scene.venue.cmyk:
         scene = with_unnamed_colors(scene)
-    scenes = [scene, *(icon for icon, _ in scene.legend)]
+    colors = pgf.scene_colors([scene, *(icon for icon, _ in scene.legend)])
     size = pgf.font_size(scene.texts[0].size if scene.texts and not scene.legend else scene.legend_size)
     methods = [{"icon": pgf.icon(icon), "label": label.tex} for icon, label in scene.legend]
     return HEADER + render_template(
@@ -94,7 +95,7 @@ def scene_tikz(scene: Scene) -> str:
         width=scene.width,
         legend="below" if methods else "none",
         spacing=spacing_at(size),
-        colors=pgf.color_definitions(scenes),
-        inks=pgf.color_definitions(scenes, cmyk=True) if scene.venue.cmyk else {},
+        colors=pgf.color_definitions(colors),
+        inks=pgf.color_definitions(colors, cmyk=True) if scene.venue.cmyk else {},
         compasses=[{"methods": methods, "key": [], **pgf.scene_view(scene, size)}],
     )

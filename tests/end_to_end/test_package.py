@@ -193,3 +193,21 @@ def test_a_mistake_is_one_package_error_that_names_the_choices(options, body, na
     log = log_of(document(rf"\begin{{clevacompass}}[{options}]{body}\end{{clevacompass}}", PACKAGE))
     assert log.count("\n! ") == 1
     assert named in log.split("! Package cleva-compass Error")[1]
+
+
+@pytest.mark.filterwarnings("ignore::compass.CompassNotice")
+@pytest.mark.parametrize("venue", ["aaai", "acl", "beamer"])
+def test_a_package_for_a_venue_matches_render_for_that_venue(venue):
+    cli("package", "--venue", venue)
+    entries = random_entries(Random(3), 4)
+    entries[1]["color"] = "blue"
+    assert_matches_render(environment(entries), compass.load(entries), venue=venue)
+
+
+def test_a_package_for_aaai_warns_of_small_text_and_pale_colours():
+    cli("package", "--venue", "aaai")
+    body = r"\begin{clevacompass}[%s]\clevamethod[color=%s]{Ours}\end{clevacompass}"
+    assert "Warning" not in log_of(document(body % ("", "blue"), PACKAGE))
+    log = log_of(document(body % ("width=3.3in", "gray"), PACKAGE))
+    assert "The text is below 9pt" in log
+    assert "gray has a contrast of 3.9:1" in log  # WCAG gives 3.95 for #808080.

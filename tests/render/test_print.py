@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import compass
-from tests.helpers import FIVE, MEASURES, describe, random_entries, write
+from tests.helpers import FIVE, MEASURES, cli, describe, random_entries, write
 from tests.helpers.picture import differing, raster
 from tests.helpers.tex import compile_tex, cropped, document, run
 
@@ -46,6 +46,17 @@ def test_tikz_has_only_inks_also_for_named_colours():
     entries[0]["color"] = "blue"
     compass.load(entries).save("figure.tex", venue="aaai")
     assert_cmyk_and_no_cid_font(cropped(r"\input{figure}"))
+
+
+def test_the_package_has_only_inks_large_text_and_thick_lines():
+    cli("package", "--venue", "aaai")
+    methods = r"\clevause{a-gem} \clevause[color=blue]{vcl} \clevause[color=red!50!black]{osaka}"
+    pdf = cropped(rf"\begin{{clevacompass}}{methods}\end{{clevacompass}}", r"\usepackage{times, cleva-compass}")
+    assert_cmyk_and_no_cid_font(pdf)
+    with pdfplumber.open(pdf) as opened:
+        page = opened.pages[0]
+        assert min(line["linewidth"] for line in page.curves + page.lines if line["stroke"]) >= 0.5
+        assert min(character["size"] for character in page.chars if character["matrix"][1] == 0) > 8.96  # 9 pt of TeX
 
 
 @pytest.mark.parametrize("kind", ["curves", "matrices"])
