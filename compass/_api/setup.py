@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import NamedTuple
 
 from compass._base import limits
 from compass._base.errors import Place, error
@@ -16,8 +17,15 @@ from compass._build.rendering import Rendering
 from compass._model.schema import description_schema
 
 
-def set_up(folder: Path) -> tuple[str, list[Path]]:
-    """Add what is missing. Returns the figure's name, and the files that were written."""
+class SetUp(NamedTuple):
+    description: Path
+    written: list[Path]
+    included: dict[str, str]
+    """The kind of each TeX output, by its name for \\input."""
+
+
+def set_up(folder: Path) -> SetUp:
+    """Add what is missing."""
     if not folder.is_dir():
         raise error("There is no such folder.", "Name the folder that holds the manuscript.", Place(shown(folder)))
     # compass.tex may be the manuscript itself.
@@ -36,7 +44,9 @@ def set_up(folder: Path) -> tuple[str, list[Path]]:
         source: json_text(starter).encode(),
         schema: json_text(description_schema(description.definition)).encode(),
     }
-    if not figure.exists():
+    included = {output.file[:-4]: output.kind for output in description.outputs if output.suffix == ".tex"}
+    included = included or {name: "compass"}
+    if included.get(name) == "compass" and not figure.exists():
         files[figure] = Rendering(description).data([".tex"])[0]
     files = {path: data for path, data in files.items() if not path.exists()}
 
@@ -44,4 +54,4 @@ def set_up(folder: Path) -> tuple[str, list[Path]]:
     present = read_bytes(rc, limits.DESCRIPTION_BYTES) if rc.exists() else b""
     if (hooked := with_hook(present)) != present:
         files[rc] = hooked
-    return name, write_all(files)
+    return SetUp(source, write_all(files), included)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -9,16 +10,18 @@ import click
 from compass._cli import options
 from compass._cli.messages import say
 
-_SNIPPET = r"""% In the preamble:
-\usepackage{tikz}
-
-% Where the figure goes:
-\begin{figure}
-  \centering
-  \input{NAME}
-  \caption{The CLEVA-Compass: the star shows each method's set-up, and the ring what is reported.}
-  \label{fig:NAME}
-\end{figure}"""
+_FLOATS = {
+    "compass": (
+        "figure",
+        "tikz",
+        "The CLEVA-Compass: the star shows each method's set-up, and the ring what is reported.",
+    ),
+    "curves": ("figure", "tikz", "The score on all data seen, after each step."),
+    "matrices": ("figure", "tikz", "The score on each task, after each step."),
+    "table": ("table", "booktabs", "Results."),
+    "marks": ("table", "booktabs, graphicx", "Each method's set-up, and what is reported."),
+}
+"""For each kind of output: its environment, the packages that it needs, and a caption to start from."""
 
 
 @click.command("init", short_help="Set up a manuscript's folder, so that latexmk keeps the compass current.")
@@ -32,12 +35,26 @@ def command(folder: Path) -> None:
     """
     from compass._api.setup import set_up
 
-    name, written = set_up(folder)
+    description, written, included = set_up(folder)
     for path in written:
         say(f"{'Added the hook to' if path.name.endswith('latexmkrc') else 'Wrote'} {path}")
-    say(
-        f"Describe your method in {folder / name}.json, and paste this into the paper:"
-        if written
-        else "Already set up. The paper needs:"
-    )
-    click.echo(_SNIPPET.replace("NAME", name))
+    if description in written:
+        say(f"Describe your method in {description}, and paste this into the paper:")
+    else:
+        say("The paper needs:" if written else "Already set up. The paper needs:")
+    click.echo(_snippet(included))
+
+
+def _snippet(included: Mapping[str, str]) -> str:
+    packages, macros, floats = [], [], []
+    for name, kind in included.items():
+        if kind == "numbers":
+            macros.append(rf"\input{{{name}}}")
+            continue
+        environment, needed, caption = _FLOATS[kind]
+        packages += needed.split(", ")
+        lines = [r"\centering", rf"\input{{{name}}}", rf"\caption{{{caption}}}", rf"\label{{{environment[:3]}:{name}}}"]
+        body = "".join(f"  {line}\n" for line in lines)
+        floats.append(f"% Where the {environment} goes:\n\\begin{{{environment}}}\n{body}\\end{{{environment}}}")
+    preamble = ["% In the preamble:", *(rf"\usepackage{{{name}}}" for name in dict.fromkeys(packages)), *macros]
+    return "\n\n".join(["\n".join(preamble), *floats])

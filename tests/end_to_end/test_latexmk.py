@@ -48,6 +48,19 @@ def test_init_is_safe_to_run_twice_and_prints_what_to_paste():
     assert "Edited" in text_of("paper.pdf")
 
 
+def test_init_beside_a_finished_description_prints_what_its_outputs_need():
+    kinds = ("table", "curves", "numbers", "marks")
+    outputs = [{"kind": kind, "file": f"made/{kind}.tex"} for kind in kinds]
+    describe({"label": "Ours", "results": {"scores": [[60], [70, 80]]}}, name="compass.json", outputs=outputs)
+    done = cli("init")
+    assert "Describe" not in done.stderr
+    assert not Path("compass.tex").exists()
+    preamble, floats = done.stdout.split("\n\n", 1)
+    write("paper.tex", document(floats + r"\par We reach \clevavalue{Ours}{}{average_performance}.", packages=preamble))
+    latexmk()
+    assert all(words in text_of("paper.pdf") for words in ("We reach 75.0", "Figure 1", "Table 2"))
+
+
 @pytest.mark.parametrize(
     ("name", "rc"),
     [
