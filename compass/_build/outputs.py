@@ -15,6 +15,7 @@ from compass._build.rendering import Rendering, print_citations
 from compass._description.outputs import check_distinct_files
 from compass._description.selection import chosen_benchmarks, heading, named_methods
 from compass._layout.scene import Scene
+from compass._model.label import Citation
 from compass._model.method import Description
 from compass._model.outputs import Output
 from compass._model.venues import NO_VENUE, VENUES, Venue
@@ -86,10 +87,18 @@ def table_text(description: Description, output: Output, form: str) -> str:
 
 
 def with_readable_citations(table: Table, bib: Path | None) -> Table:
-    """Without a .bib file, a label loses its citation and the note names the key."""
+    """Without a .bib file, a label loses its citation, and the source of a value is named by its key."""
     keys = [key for label in (*table.labels, *table.note) for citation in label.citations for key in citation.keys]
     if bib is None or not keys:
-        return replace(table, note=tuple(label.with_citations(lambda c: ", ".join(c.keys)) for label in table.note))
+        # The note names the sources. Only a table without one has them in its rows.
+        sources = set() if table.note else {cell.taken_from for c in table.columns for cell in c.cells if cell}
+
+        def source_keys(citation: Citation) -> str:
+            return " ".join(f"({key})" for key in citation.keys if key in sources)
+
+        labels = tuple(label.with_citations(source_keys) for label in table.labels)
+        note = tuple(label.with_citations(lambda citation: ", ".join(citation.keys)) for label in table.note)
+        return replace(table, labels=labels, note=note)
     from compass._description.bibliography import Bibliography
 
     words = Bibliography(bib, keys).words

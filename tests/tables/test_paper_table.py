@@ -209,6 +209,11 @@ def test_values_from_another_paper_get_a_dagger_and_a_citation_that_exists():
         build(entries, {"kind": "table", "file": "t.tex"}, figure={"bib": "refs.bib"})
 
 
+def test_a_dagger_has_its_source_also_without_a_note_and_a_bib_file():
+    rows, note, _ = markdown_table([given("A", taken_from="roe", **{AP: 40}), given("B", **{AP: 50})], note="none")
+    assert (list(rows)[1:], note) == (["A (roe)†", "B"], "")
+
+
 def test_csv_holds_plain_numbers_and_no_formula():
     entries = [
         entry("=A", 0.5, 0.7, parameters=11_900_000),
