@@ -199,6 +199,9 @@ def _apart(found: Evaluation, key: str) -> Given | None:
 
 def _given_cell(given: Given, unit: str) -> Cell:
     if value := given.scalar:
+        if value.std and given.per_run:  # The author wrote neither number, so they get the deviation's first digits.
+            decimals = decimals_for([value], value.std)
+            return Cell(round(value.mean, decimals), round(value.std, decimals), unit)
         return Cell(value.mean, value.std, unit)
     numbers = [item for _, item, _ in given.series if isinstance(item, float)] or [0.0]
     low, high = min(numbers), max(numbers)

@@ -38,6 +38,13 @@ def table(description, form, **options):
         return metrics_table(description, form, **options)
 
 
+def test_a_mean_over_runs_is_rounded_and_a_written_value_is_not():
+    results = [{"compute_time": {"per_run": [100, 120]}}, {"compute_time": {"value": 12.555, "std": 1.2345}}]
+    text = table(with_results(*results), "markdown")
+    assert "110 ± 14.1 |" in text  # The deviation is the root of 200.
+    assert "12.555 ± 1.2345 |" in text
+
+
 def test_json_has_the_documented_shape():
     [one, two] = json.loads(table(with_results(WORKED_INPUTS, TWO_RUNS), "json"))["entries"]
     assert {name: one["metrics"][name]["value"] for name in WORKED} == pytest.approx(WORKED, rel=5e-5)
