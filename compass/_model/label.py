@@ -14,6 +14,9 @@ from compass._model.characters import FONT_SWITCH, to_tex
 PARENTHETICAL = "clevacite"
 """Stands for whichever parenthetical citation command the document has."""
 
+_AS_THE_DOCUMENT = r"\clevaown"
+"""Figures and tables run from left to right. A label that starts in Hebrew or Arabic gets the document's direction."""
+
 # Local definitions that make a label compile in any document, each given where the label uses its command.
 _PRELUDES = {
     FONT_SWITCH: (
@@ -28,6 +31,7 @@ _PRELUDES = {
     rf"\{PARENTHETICAL}": (
         r"\let\clevacite\cite\ifdefined\citep\let\clevacite\citep\fi\ifdefined\parencite\let\clevacite\parencite\fi"
     ),
+    _AS_THE_DOCUMENT: (r"\def\clevaown{}\ifdefined\foreignlanguage\def\clevaown{\foreignlanguage{\languagename}}\fi"),
     r"\mathbb{": r"\providecommand\mathbb{\mathbf}",
     r"\mathfrak{": r"\providecommand\mathfrak{\mathbf}",
     r"\mathscr{": r"\providecommand\mathscr{\mathcal}",
@@ -100,7 +104,10 @@ class Label:
     @cached_property
     def bare_tex(self) -> str:
         """TeX that needs what `definitions_for` gives."""
-        return "".join(span.tex for span in self.spans)
+        tex = "".join(span.tex for span in self.spans)
+        letters = (character for span in self.spans for character in span.text if character.isalpha())
+        is_right_to_left = unicodedata.bidirectional(next(letters, "a")) in ("R", "AL")
+        return f"{_AS_THE_DOCUMENT}{{{tex}}}" if is_right_to_left else tex
 
     @property
     def citations(self) -> list[Citation]:

@@ -1,10 +1,10 @@
-"""Tables and numbers read from left to right, whatever the document's language."""
+"""Tables and numbers read from left to right, whatever the document's language. A Hebrew label does not."""
 
 import pdfplumber
 import pytest
 
 import compass
-from tests.helpers import describe, write
+from tests.helpers import cli, describe, write
 from tests.helpers.tex import compile_tex, document
 
 FONT = r"\usepackage{fontspec}\setmainfont{DejaVu Sans}"
@@ -46,3 +46,22 @@ def test_every_table_and_number_keeps_its_order(engine, language):
             by_position = "".join(page.extract_text(y_tolerance=5).split())
             assert all(part in by_position for part in parts), by_position
             assert all(0 < character["x0"] < page.width for character in page.chars)
+
+
+@pytest.mark.filterwarnings("ignore::compass.CompassWarning")
+@pytest.mark.parametrize(
+    ("engine", "language"), [("lualatex", BABEL % "basic"), ("lualatex", POLYGLOSSIA), ("xelatex", POLYGLOSSIA)]
+)
+def test_a_hebrew_label_reads_as_it_does_in_the_text(engine, language):
+    label = "השיטה שלנו (גדול) 2"
+    outputs = [{"kind": kind, "file": f"{kind}.tex"} for kind in ("compass", "table", "curves")]
+    compass.load(describe({"label": label, "results": {"scores": [[60], [50, 90]]}}, outputs=outputs)).build()
+    cli("package")
+    pages = [label, *(rf"\input{{{output['kind']}}}" for output in outputs)]
+    pages.append(rf"\begin{{clevacompass}}\clevamethod{{\foreignlanguage{{hebrew}}{{{label}}}}}\end{{clevacompass}}")
+    body = "\n\\newpage\n".join(rf"\noindent {page}" for page in pages)
+    packages = r"\usepackage[margin=.5in]{geometry}\usepackage{booktabs,cleva-compass}"
+    with pdfplumber.open(compile_tex(document(body, FONT + language, packages=packages), engine)) as opened:
+        in_text, *others = ("".join(page.extract_text(y_tolerance=5).split()) for page in opened.pages)
+    assert len(in_text) == len(label.replace(" ", ""))
+    assert [in_text in text for text in others] == [True] * 4
