@@ -17,7 +17,10 @@ from compass._tables.text import aligned
 
 
 def list_methods(set_ups: Sequence[str], reports: Sequence[str], form: str) -> str:
-    """`set_ups` are AXIS or AXIS=LEVEL, and `reports` are measures. As text, no match is the empty string."""
+    """The methods that match, as `form`.
+
+    `set_ups` are AXIS or AXIS=LEVEL, and `reports` are measures. As text, no match gives "".
+    """
     definition, listings = read_definition(), [*catalogue.bundled().values(), *catalogue.synced().values()]
     words = [NO_LEVEL, *(level.key for level in definition.levels)]
     for axis, _, level in (wish.partition("=") for wish in set_ups):
@@ -48,7 +51,7 @@ def _origin(listing: Listing) -> str:
 
 
 def show_method(name: str, form: str, *, bundled: bool = False) -> str:
-    """With `bundled`, a synced method of the same name is passed over."""
+    """One method, as `form`. With `bundled`, a synced method of the same name is passed over."""
     listing = catalogue.named(name, catalogue.bundled().values()) if bundled else catalogue.find(name)
     if listing is None:
         names = catalogue.bundled() if bundled else catalogue.everything()

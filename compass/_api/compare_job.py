@@ -22,7 +22,7 @@ class CompareJob:
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        """Without the #N that picks an entry."""
+        """The two inputs, without the #N that picks an entry."""
         names = (name if Path(name).is_file() else re.sub(r"#[0-9]+$", "", name) for name in (self.a, self.b))
         return tuple(dict.fromkeys(names))
 

@@ -53,7 +53,7 @@ def load(
 
 
 def flattened(arguments: Sequence[Any]) -> list[Any]:
-    """An argument may itself be a list of inputs."""
+    """The inputs in one list, since an argument may itself be a list of them."""
     return [item for given in arguments for item in (given if isinstance(given, list | tuple) else [given])]
 
 

@@ -57,7 +57,7 @@ def convert(
 
 
 def write_converted(path: Path, text: str, inputs: Sequence[Path], *, force: bool) -> list[Path]:
-    """Returns the file if it changed."""
+    """Write a converted description, and return its path if the file changed."""
     if not force and identity(path) not in map(identity, inputs):  # `write_all` refuses an input even with `force`.
         refuse_loss(path, text)
     return write_all({path: text.encode()}, inputs=inputs)

@@ -24,7 +24,7 @@ class _DrawnLabel(str):
     header: Mapping[str, Any]
     outputs: Sequence[Mapping[str, Any]]
     ids: frozenset[str]
-    """Of all entries of its description."""
+    """The ids of all entries of its description."""
     id: str
 
 

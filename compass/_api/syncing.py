@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
 
 
 def sync(source: str | None, timeout: float = limits.SYNC_SECONDS) -> list[Outcome]:
-    """Nothing is stored unless every file is valid. Methods from other sources stay."""
+    """Store the source's methods, but only if every file is valid. Methods from other sources stay."""
     source = source or DEFAULT_SOURCE
     arrivals, synced = _read(source, timeout), catalogue.synced()
     stored = {key: {"source": listing.source, **listing.entry} for key, listing in synced.items()}
@@ -82,7 +82,7 @@ def _outcome(name: str, method: Method, earlier: Listing | None) -> tuple[Outcom
 
 
 def _read(source: str, timeout: float) -> dict[str, list[Method]]:
-    """By label, as it is written."""
+    """The source's methods, by their labels as they are written."""
     problems, named = Problems(), dict[str, list[Method]]()
     for file, data in source_files(source, timeout).items():
         with problems.gather():
@@ -103,7 +103,7 @@ def _read(source: str, timeout: float) -> dict[str, list[Method]]:
 
 
 def _refuse_references(document: Document) -> None:
-    """Check this before any path is resolved, so that someone else's entry cannot make us read a file."""
+    """Refuse an entry that names files, before any path is resolved. Someone else's entry must not make us read one."""
 
     def has(value: object, key: str) -> bool:
         return isinstance(value, dict) and key in map(normal, value)

@@ -16,7 +16,7 @@ def depends_on_machine(what: str = "the installed fonts") -> None:
 
 @contextmanager
 def machine_dependencies() -> Iterator[list[str]]:
-    """What the block passed to `depends_on_machine`."""
+    """Yields a list of what the block passes to `depends_on_machine`."""
     reasons: list[str] = []
     token = _reasons.set(reasons)
     try:

@@ -41,7 +41,7 @@ class CompassNotice(CompassWarning):
 _collected: ContextVar[list[CompassWarning] | None] = ContextVar("collected", default=None)
 
 Progress = Callable[[str, float], None]
-"""Is told a file's name and the share of it that was read; 1 when the file is closed."""
+"""A callback that gets a file's name and the share of it that was read. The share is 1 when the file is closed."""
 progress: ContextVar[Progress] = ContextVar("progress", default=lambda _name, _share: None)
 
 

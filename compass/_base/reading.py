@@ -60,7 +60,10 @@ def in_memory(data: bytes) -> io.BufferedReader:
 
 
 def decode(data: bytes, name: str, errors: str = "strict", newline: str | None = None) -> str:
-    """One-byte encodings cannot be told apart, so they are refused unless `errors` says otherwise."""
+    """The text of a file's bytes.
+
+    One-byte encodings cannot be told apart, so they are refused unless `errors` allows them.
+    """
     try:
         return text_stream(in_memory(data), errors, newline).read()
     except UnicodeDecodeError as cause:

@@ -19,7 +19,7 @@ _PDF_BYTES = 1 << 26
 
 
 def signed(data: bytes, suffix: str) -> bytes:
-    """TeX, PDF and CSV come back as they are, since their writers sign them."""
+    """The data with the signature added. TeX, PDF and CSV come back as they are, since their writers sign them."""
     if suffix == ".md":
         return f"{COMMENT}\n\n".encode() + data
     if suffix == ".svg":

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class BuildJob:
-    """A description that declares no outputs has one: its compass, as `render` writes it."""
+    """Builds a description's outputs. If it declares none, the job writes its compass, as `render` does."""
 
     file: Path
     check: bool = False
@@ -74,7 +74,10 @@ def build(description: Description, *, check: bool = False, left: Container[str]
 
 
 def check_targets(outputs: Iterable[Output]) -> None:
-    """A description may come from a stranger, so it reaches only its own folder and only files that we wrote."""
+    """Refuse outputs outside the description's folder, and files that we did not write.
+
+    A description may be a stranger's.
+    """
     problems = Problems()
     for output in outputs:
         path, place = output.path, output.locate(("file",))

@@ -21,10 +21,10 @@ class KeepJob:
 
     job: Job
     inputs: tuple[str, ...]
-    """Those of the job that are no result files."""
+    """The job's inputs, without the result files."""
     missing: tuple[str, ...]
     outputs: list[Path]
-    """Those of the job that exist."""
+    """The job's outputs that exist."""
     definition: str | None
     raw_tex: bool
 
@@ -64,7 +64,10 @@ def without_results(job: Job, needed: Container[str]) -> KeepJob | None:
 
 
 def names_results(name: str) -> bool:
-    """Told by the name, since the file may be absent. Catalogue names have neither a dot nor a slash."""
+    """Whether an INPUT looks like a result file, which may be absent.
+
+    Catalogue names have neither a dot nor a slash.
+    """
     path = Path(name)
     if stamp(path):
         return "entries" not in peek(path)

@@ -25,7 +25,10 @@ class CompassPlan:
 
 
 def plan(description: Description, output: Output | None, given: Options, *, with_foreign: bool = False) -> CompassPlan:
-    """`given` overrides the output's keys, which override `figure`. `with_foreign` adds other inputs' methods."""
+    """What one compass draws.
+
+    `given` overrides the output's keys, which override `figure`. `with_foreign` adds other inputs' methods.
+    """
     methods = description.methods
     if output is None:
         return CompassPlan(None, given.over(description.options), tuple(range(len(methods))))

@@ -20,7 +20,7 @@ Stamp = tuple[int, int, int, int] | None
 
 
 def stamp(path: Path) -> Stamp:
-    """Changes whenever the file is written, replaced or removed."""
+    """A value that changes whenever the file is written, replaced or removed."""
     try:
         status = observed(path).stat()
     except (OSError, ValueError):
@@ -29,7 +29,7 @@ def stamp(path: Path) -> Stamp:
 
 
 def identity(path: Path) -> str:
-    """The same for all names of one file, whether or not it exists."""
+    """A text that is the same for all names of one file, whether or not it exists."""
     return os.path.normcase(os.path.realpath(path))
 
 

@@ -29,7 +29,7 @@ class Hook:
         self._stated, self._use_cache = stated, use_cache
         self._mains = [path.relative_to(here) if path.is_relative_to(here) else path for path in mains]
         self._read: dict[Path, None] = {}
-        """Only running a job shows which files its template includes."""
+        """The files that the jobs read. Only running a job shows which files its template includes."""
 
     def sources(self) -> list[Path]:
         return [*(path for job in self._jobs(self._survey()) for path in job.sources()), *self._read]
@@ -85,7 +85,7 @@ def _name(job: Job) -> str:
 
 
 def _warn_of_dropped(path: Path, before: bytes, job: Job) -> None:
-    """The figure may have been rendered from further inputs. An entry that was only renamed is not dropped."""
+    """Warn if the figure lost entries, as when it was rendered from further inputs. A renamed entry is not lost."""
     old, new = _recorded_names(before), _recorded_names(start_of(path, limits.DESCRIPTION_BYTES))
     if 0 < len(new) < len(old) and (dropped := [show(name) for name in old if name not in new]):
         warn(

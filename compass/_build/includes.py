@@ -27,7 +27,7 @@ _INPUT = re.compile(
 _PICTURE = re.compile(rf"\\include(graphics|pdf|svg){_OPTIONS}{_NAME}")
 _TEXT_SUFFIXES = "txt|csv|md|json|tikz|pgf"
 _TEXT_FILE = re.compile(rf"\{{([\w ./-]+\.(?:{_TEXT_SUFFIXES}))\}}")
-"""The argument of any command, since many packages read such files."""
+"""Matches the argument of any command, since many packages read such files."""
 _TEXINPUTS = re.compile(r"^[^#\n]*?TEXINPUTS['\"]?([^;#]*)", re.MULTILINE)
 _PACKAGE = re.compile(rf"\\(?:usepackage|RequirePackage|(documentclass)){_OPTIONS}{_NAME}")
 _SEARCH_PATH = re.compile(r"\\(?:graphicspath|svgpath|input@path)\s*\}?\s*\{((?:\s*\{[^{}]*\})+)")
@@ -42,7 +42,10 @@ class Included(NamedTuple):
     path: Path
     """Where TeX may look for it. It need not exist."""
     way: Literal["input", "standalone", "picture", "possible"]
-    """A standalone file may be a whole document. It is only "possible" if the source does not name it outright."""
+    """How it is included.
+
+    A standalone file may be a whole document; "possible" means that a macro completes its name.
+    """
 
 
 class _Commands(NamedTuple):
@@ -83,7 +86,7 @@ def find_included(mains: Iterable[Path] = ()) -> list[Included]:
 
 
 def rc_file(folder: Path) -> Path:
-    """latexmk reads only the first of these that exists."""
+    """The folder's latexmkrc or .latexmkrc. latexmk reads only the first that exists."""
     return next((path for path in (folder / ".latexmkrc", folder / "latexmkrc") if stamp(path)), folder / "latexmkrc")
 
 
@@ -94,7 +97,7 @@ def _walk(roots: list[Path], settings: _Settings, texinputs: _TexInputs) -> tupl
     seen = set(map(os.path.realpath, roots))
 
     def places(name: str, folders: Iterable[Path], root: Path) -> list[Path]:
-        """The usual places, and those on a search path: all of them, unless the file exists somewhere."""
+        """Where TeX may find a name. Places on the search path that lack the file count only if all do."""
         usual = [folder / name for folder in dict.fromkeys(folders)]
         prefixes = sorted(map(settings.expanded, settings.search_paths))
         further = [folder / f"{prefix}{name}" for folder in dict.fromkeys((*folders, root)) for prefix in prefixes]
@@ -197,7 +200,10 @@ def _recorded(roots: list[Path], is_deep: bool) -> Iterator[Included]:
 
 
 def _records(folder: Path, is_deep: bool) -> list[Path]:
-    """Beside the main file, or in an output folder. Looking deeper takes time, since results may lie there too."""
+    """The .fls files beside the main file or in an output folder.
+
+    `is_deep` looks further down, which is slow among results.
+    """
     return [path for depth in range(4 if is_deep else 2) for path in globbed("*/" * depth + "*.fls", folder)]
 
 
@@ -206,7 +212,7 @@ def _near(path: Path) -> Path:
 
 
 def head(path: Path, size: int) -> str:
-    """TeX decides what a manuscript's bytes mean, so none is refused here."""
+    """The start of a file as text. No encoding is refused, since TeX decides what a manuscript's bytes mean."""
     return decode(start_of(observed(path), size), str(path), "replace")
 
 

@@ -25,22 +25,22 @@ STANDARD_OUTPUT = Path("-")
 
 
 class StaleError(CompassError):
-    """What --check finds."""
+    """Raised by --check for outputs that are missing or out of date."""
 
 
 class Done(NamedTuple):
     paths: list[Path]
     changed: list[Path]
-    """Those that were written, since their bytes were not yet right."""
+    """The outputs that were written, since their bytes had changed."""
     printed: str = ""
     """For standard output."""
     made: Mapping[Path, bytes] = {}
-    """The right bytes of each output, where the job ran."""
+    """The bytes of each output. Empty if the cache skipped the job."""
     read: Sequence[Path] = ()
 
 
 class Job(Protocol):
-    """Its `repr` must hold all its arguments, since the cache knows it by that."""
+    """One command's work. Its `repr` must hold all its arguments, since that is its key in the cache."""
 
     @property
     def inputs(self) -> tuple[str, ...]: ...
@@ -62,7 +62,7 @@ def deliver(
 
 
 def refuse_declared(description: Description, paths: Iterable[Path], own_kind: str = "") -> None:
-    """A declared output is replaced only by one of its own kind."""
+    """Refuse to replace a file that the description declares as another kind of output."""
     from compass._build.dependencies import identity
 
     kinds = {identity(output.path): output.kind for output in description.outputs if output.kind != own_kind}
@@ -162,7 +162,7 @@ class MetricsJob:
     plot: Path | None = None
     per_task: bool = False
     keys: Mapping[str, Any] = field(default_factory=dict)
-    """Of `scores`, for the inputs that are result files."""
+    """The keys of `scores`, for the inputs that are result files."""
     definition: str | None = None
     raw_tex: bool = False
     force: bool = False

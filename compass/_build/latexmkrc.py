@@ -16,7 +16,7 @@ _NO_STRICT = b"no strict 'vars';"
 
 
 def with_hook(rc: bytes) -> bytes:
-    """A hook that is there keeps its commands. It changes only if it could not run as it stands."""
+    """The latexmkrc with the hook added. An existing hook keeps its commands, and changes only if it could not run."""
     newline = b"\r\n" if b"\r\n" in rc else b"\n"
     if not (stored := _STORED.search(rc)):
         hook = render_template("latexmkrc.j2", commands=()).encode().replace(b"\n", newline)
@@ -36,11 +36,11 @@ def _appended(rc: bytes, hook: bytes, newline: bytes) -> bytes:
 
 
 def _end_of_code(rc: bytes) -> int:
-    """Perl runs nothing after __END__, or after a `return` that is the last statement."""
+    """The last position that Perl reaches. It runs nothing after __END__, or after a final `return`."""
     end = marker.start() if (marker := _END.search(rc)) else len(rc)
     return last.start(1) if (last := _LAST_RETURN.search(_bare(rc[:end]))) else end
 
 
 def _bare(perl: bytes) -> bytes:
-    """With spaces in place of comments and strings."""
+    """The Perl code with spaces in place of comments and strings."""
     return _COMMENT_OR_STRING.sub(lambda match: b" " * len(match[0]), perl)

@@ -1,4 +1,4 @@
-"""Inputs to a description whose results are evaluated."""
+"""Reads the inputs into a description, and evaluates its results."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Evaluator = Callable[..., Results]
 """Takes the arguments of `evaluate`."""
 stand_in: ContextVar[Evaluator | None] = ContextVar("stand_in", default=None)
-"""The cache stands in here for `evaluate`, whatever job is running."""
+"""A replacement for `evaluate`, which the cache sets while a job runs."""
 
 
 def evaluate(
@@ -113,7 +113,7 @@ def read_with_result_files(
 
 
 def _expanded(source: Input) -> list[Input]:
-    """A pattern for descriptions, which the shell of Windows leaves alone."""
+    """The files that a pattern for descriptions matches. The Windows shell does not expand patterns."""
     if isinstance(source, str) and is_pattern(source) and (found := matches(source, Path())):
         return [str(match.path) for match in found]
     return [source]

@@ -20,12 +20,12 @@ from compass._description.filled.record import RECORD
 HOOK = "# >>> cleva-compass"
 DEFAULT_DESCRIPTION = Path("compass.json")
 _OWN_DESCRIPTIONS = (DEFAULT_DESCRIPTION, Path("cleva-figure.json"))
-"""What `init` makes. These are built before the paper includes anything of theirs."""
+"""The descriptions that `init` makes. They are built even if the paper includes none of their outputs yet."""
 
 
 class Manuscript(NamedTuple):
     descriptions: list[Path]
-    """Those with `outputs`, to be built."""
+    """The descriptions with `outputs` that must be built."""
     figures: list[Included]
     """Compasses to be rendered from the description of the same name."""
     unkept: list[Path]
@@ -35,7 +35,10 @@ class Manuscript(NamedTuple):
 
 
 def survey(mains: Iterable[Path] = (), written: Iterable[Path] = (), built: Iterable[Path] = ()) -> Manuscript:
-    """`written` are the files, and `built` the descriptions, that the hook's own commands take care of."""
+    """What the hook must build.
+
+    `written` are the files, and `built` the descriptions, that its listed commands cover.
+    """
     included = find_included(mains)
     descriptions = [path for path in _OWN_DESCRIPTIONS if peek(path).get("outputs")]
     covered = {identity(file) for file in (*written, *(f for path in descriptions for f in declared_files(path)))}
@@ -84,7 +87,10 @@ class _Candidates:
         self._in_folder: dict[Path, list[Path]] = {}
 
     def declaring(self, file: Path) -> Path | None:
-        """An output lies inside its description's folder, so the description is beside it or above it."""
+        """The description that declares this file.
+
+        Outputs lie inside its folder, so it is beside the file or above it.
+        """
         for description in (path for folder in _folders_above(file) for path in self._of(folder)):
             if identity(file) in map(identity, declared_files(description)):
                 return description
@@ -101,7 +107,7 @@ class _Candidates:
 
 
 def _folders_above(file: Path) -> Iterator[Path]:
-    """Up to the first that holds the working folder too."""
+    """The folders above the file, up to the first that also holds the working folder."""
     for folder in Path(os.path.normpath(file)).parents:
         yield folder
         if Path.cwd().is_relative_to(os.path.realpath(folder)):
@@ -117,7 +123,10 @@ def _is_authors(tex: Path) -> bool:
 
 
 def _is_compass(figure: Path) -> bool:
-    """Whether `render` may write the file from its namesake. One that exists may be a table, a plot or a photo."""
+    """Whether `render` may write the file from the description of the same name.
+
+    An existing file may be a table or a photo.
+    """
     description = _namesake(figure)
     if not stamp(description) or figure.suffix == ".svg":
         return False

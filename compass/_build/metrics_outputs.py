@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from compass._layout.scene import Scene
 
 PLOT_WIDTH = 396.0
-"""The 5.5 in of NeurIPS and ICLR. A venue with a narrower page gets its own."""
+"""The text width of NeurIPS and ICLR, 5.5 in. A venue with a narrower page gets its own."""
 TABLE_FORMATS = ("text", "json", "csv", "markdown", "latex")
 
 

@@ -19,14 +19,14 @@ observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
 
 
 def observed(path: Path) -> Path:
-    """Call it before looking at the file, whether or not that exists."""
+    """Record that the hook depends on this file, which need not exist. Call it before looking at the file."""
     if active := observer.get():
         active.file(path)
     return path
 
 
 def not_idle() -> None:
-    """This call does more than repeat warnings, so the next one like it must not be skipped."""
+    """Record that this call does more than repeat warnings, so that the next one like it is not skipped."""
     if active := observer.get():
         active.is_idle = False
 

@@ -42,7 +42,7 @@ def all_outputs(description: Description, outputs: Sequence[Output] | None = Non
 
 
 def output_bytes(description: Description, output: Output, suffix: str | None = None) -> bytes:
-    """`suffix` asks for another of the kind's formats than that of the output's file."""
+    """The bytes of one declared output. `suffix` asks for another format than that of its file."""
     suffix = suffix or output.suffix
     if output.kind == "compass":
         return Rendering(description, declared=output).data([suffix])[0]
@@ -70,7 +70,7 @@ def output_scene(description: Description, output: Output) -> Scene:
 
 
 def table_text(description: Description, output: Output, form: str) -> str:
-    """`form` is latex, markdown, csv or text."""
+    """A declared table as text. `form` is latex, markdown, csv or text."""
     from compass._tables import csv_text, latex_tabular, markdown, text
     from compass._tables.paper_table import paper_table
     from compass._tables.table import Report
@@ -111,7 +111,7 @@ def venue_of(description: Description) -> Venue:
 
 
 def _plot(description: Description, output: Output, *, cites: bool) -> Scene:
-    """With `cites`, citations are left to BibTeX."""
+    """The curves or the matrices. With `cites`, citations are left to BibTeX."""
     from compass._build import plot_outputs
 
     shows = plot_outputs.in_curves if output.kind == "curves" else plot_outputs.in_matrices

@@ -148,7 +148,7 @@ def _has_curve(found: Evaluation) -> bool:
 
 
 def _curve(line: Line, found: Evaluation, spread: str) -> Curve:
-    """A step that one run lacks is a gap, since the mean of the others would be that of another experiment."""
+    """The mean curve. A step that one run lacks is a gap, since the mean of the other runs would not be comparable."""
     runs = np.array([_on_seen(run) for run in found.runs])
     deviations = runs.std(axis=0, ddof=1) if len(runs) > 1 else np.zeros(runs.shape[1])
     spreads = (half_width(deviation, len(runs), spread) or 0 for deviation in deviations.tolist())

@@ -129,7 +129,7 @@ def print_citations(description: Description, bib: Path | None) -> Description:
 
 
 def announce_automatic_marks(description: Description) -> None:
-    """A mark claims that the paper reports a measure, so the author must know of each one made for them."""
+    """Name the marks that the results set. A mark claims that the paper reports a measure, so the author must know."""
     for method in description.methods:
         if method.automatic and method.printed_in is None:
             file = method.place.file

@@ -32,7 +32,7 @@ def refuse_loss(path: Path, text: str) -> None:
 
 
 def _lost(old: _Object, new: _Object, *, has_our_layout: bool) -> list[str]:
-    """A file in our own layout may be an earlier output, whose entries come and go with the inputs."""
+    """What the new description lacks. A file in our own layout may be an earlier output, so it may lose entries."""
     lost, entries = [], _objects(new["entries"])
     for entry in _objects(old["entries"]):
         successors = [one for one in entries if _is_same_entry(entry, one)]
@@ -46,7 +46,7 @@ def _lost(old: _Object, new: _Object, *, has_our_layout: bool) -> list[str]:
 
 
 def _is_same_entry(old: _Object, new: _Object) -> bool:
-    """It has the same name or id, or nothing but its label has changed."""
+    """Whether the entries have the same name or id, or differ only in their labels."""
     if _name(old) == _name(new) or ("id" in old and old["id"] == new.get("id")):
         return True
     return bool(old.keys() - {"label"}) and old | {"label": ""} == new | {"label": ""}
@@ -57,6 +57,6 @@ def _name(entry: _Object) -> str:
 
 
 def _objects(items: object) -> list[_Object]:
-    """An entry may be a bare catalogue name."""
+    """The objects of a list, with keys in their normal form. A bare catalogue name becomes {"use": name}."""
     objects = (one if isinstance(one, dict) else {"use": one} for one in (items if isinstance(items, list) else []))
     return [{normal(key): value for key, value in one.items()} for one in objects]

@@ -8,7 +8,7 @@ from compass._build.jobs import Done, Job
 
 
 def run_quietly(job: Job, *, use_cache: bool = True) -> Done:
-    """Only the files that changed count as done.
+    """Run a job, and report only the files that changed.
 
     Warnings are always issued. Notes tell of what was done, so they come only with a changed file or an error.
     """

@@ -24,7 +24,7 @@ _LIST = re.compile(rf"""^\s*my @commands = \(((?:{_STRING_OR_COMMENT}|[^'"#)])*)
 
 
 def stated_commands(folder: Path) -> list[str]:
-    """Read without running Perl, so only quoted strings count."""
+    """The commands that the folder's latexmkrc lists. Perl is not run, so only quoted strings count."""
     hook = head(rc_file(folder), limits.DESCRIPTION_BYTES).partition(HOOK)[2]
     found = _LIST.search(hook)
     strings = re.findall(_STRING_OR_COMMENT, found[1] if found else "")
@@ -67,7 +67,7 @@ def _check(job: Job, line: str, use_cache: bool) -> None:
 
 @contextmanager
 def _inside(folder: Path) -> Iterator[None]:
-    """The hook runs its commands in its own folder."""
+    """Work in this folder for the block, since the hook's commands are relative to it."""
     back = Path.cwd()
     os.chdir(folder)
     try:

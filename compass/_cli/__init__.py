@@ -22,7 +22,7 @@ def main() -> None:
 
 
 def _hook_is_idle() -> bool:
-    """If so, its warnings are printed. Importing click alone would take longer than this."""
+    """Whether the hook has nothing to do; if so, print its warnings. Importing click alone would take longer."""
     from compass._api.idle_hook import idle_warnings
 
     try:

@@ -17,7 +17,9 @@ _OR_RENDER = "--or-render"
 
 
 class _Build(click.Command):
-    """The pre-commit hook passes --or-render, since the `args` that its users have stored may be those of `render`."""
+    """`build`, which runs `render` if the pre-commit hook passes --or-render with stored `args` that only `render`
+    takes.
+    """
 
     def make_context(
         self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any

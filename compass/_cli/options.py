@@ -67,7 +67,7 @@ def reading(command: _Command) -> _Command:
 
 
 def reading_keys(inputs: Iterable[str], given: Mapping[str, Any]) -> dict[str, Any]:
-    """What the options of `reading` say."""
+    """The keys of `scores` that the options of `reading` state."""
     from compass._api import building, reading_keys
 
     if any(value is not None for value in given.values()) and not any(map(building.is_bare, inputs)):

@@ -32,7 +32,7 @@ class BibEntry:
     place: Place
     fields: dict[str, str]
     faults: dict[str, str]
-    """For each field that has one: the piece of its value that is not text, a number or a known @string."""
+    """For each faulty field: the piece of its value that is not text, a number or a known @string."""
 
     def get(self, name: str) -> str:
         if name in self.faults:
@@ -64,7 +64,7 @@ class BibFile:
             warn(f"This entry cannot be read, and is left out. {_SYNTAX_FIX}", self._place(block))
 
     def find(self, key: str) -> BibEntry | None:
-        """BibTeX ignores the letter case of keys. Biber does not, so an exact match is preferred."""
+        """The entry with this key. BibTeX ignores letter case and Biber does not, so an exact match is preferred."""
         return self.entries.get(key) or self._by_lower_key.get(key.lower())
 
     def cited(self, key: str) -> BibEntry:
@@ -83,7 +83,7 @@ class BibFile:
         return Place(self.name, None if block.start_line is None else block.start_line + 1)
 
     def _add(self, block: model.Block) -> None:
-        """In the order of the file, since a @string holds from its definition until the next of that name."""
+        """Blocks must be added in the order of the file, since a @string holds until the next one of that name."""
         if isinstance(block, model.ParsingFailedBlock):
             if block.ignore_error_block:  # A repeated key or field, which BibTeX reads all the same.
                 self._add(block.ignore_error_block)
@@ -126,7 +126,7 @@ class BibFile:
 
 
 def split_names(people: str) -> list[str]:
-    """bibtexparser's own function drops the accent that begins a name, as in `A and \\v{S}imak`."""
+    r"""The single names of an author list. bibtexparser's own function drops the accent in `A and \v{S}imak`."""
     return list(_split(people, r"\sand\s"))
 
 
@@ -144,7 +144,10 @@ def _split(source: str, separator: str, quote: str = "") -> Iterator[str]:
 
 
 def _hide_inner_quotes(text: str) -> str:
-    """In `title = "a {"b} c"`, bibtexparser would end the value at the inner quote, and lose the later fields."""
+    """Hide quotes within braces.
+
+    In `title = "a {"b} c"`, bibtexparser would end the value early and lose later fields.
+    """
     depth = 0
 
     def hidden(sign: re.Match[str]) -> str:

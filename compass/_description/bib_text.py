@@ -38,7 +38,7 @@ class BibText:
         self._macros |= _USUAL
 
     def readable(self, tex: str) -> str:
-        """Raises an error without a place for a macro whose text is not known."""
+        """The text that the TeX prints. An unknown macro is an error, to which the caller adds the place."""
         expanded = self._expanded(tex)
         for command in _COMMAND.finditer(expanded):
             if command[1] and not _is_known(command[1]):

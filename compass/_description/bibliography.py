@@ -20,7 +20,7 @@ from compass._model.label import Citation
 
 @dataclass(frozen=True)
 class _Work:
-    """Its names and its year are still TeX."""
+    """A cited work, whose names and year are still TeX."""
 
     entry: BibEntry
     people: list[names.NameParts]
@@ -37,12 +37,12 @@ class _Work:
 
     @property
     def label(self) -> tuple[str, str]:
-        """Works that share it get letters after their year."""
+        """The authors and the year. Works that share both get letters after the year."""
         return self.authors(), self.year
 
     @property
     def order(self) -> tuple[list[str], str]:
-        """The place among the works of one label: by all names, and then by key."""
+        """The sort key among works of the same authors and year: all names, and then the BibTeX key."""
         people = [
             "  ".join(" ".join(part) for part in ([*person.von, *person.last], person.first, person.jr) if part)
             for person in self.people
@@ -116,7 +116,7 @@ class Bibliography:
         return _Work(entry, parts, year)
 
     def _year(self, entry: BibEntry) -> str:
-        """`date` is biblatex's field. An entry's own date overrides the year of its crossref."""
+        """The year from `year` or from biblatex's `date`. An entry's own date overrides the year of its crossref."""
         return next(filter(None, (one.get("year") or one.get("date")[:4] for one in self._with_parent(entry))), "")
 
     def _with_parent(self, entry: BibEntry) -> Iterator[BibEntry]:
@@ -125,13 +125,13 @@ class Bibliography:
             yield parent
 
     def _sound_works(self, entries: Iterable[BibEntry]) -> Iterator[_Work]:
-        """The fault of an entry is reported when it is printed."""
+        """The entries that have no fault. A faulty one is reported only if it is printed."""
         for entry in entries:
             with suppress(CompassError):
                 yield self._work(entry)
 
     def _note_namesakes(self, groups: dict[tuple[str, str], list[_Work]], others: list[BibEntry]) -> None:
-        """The paper's letters depend on all that it cites, which is not known here."""
+        """Note the works that may need a letter in the paper. That depends on all it cites, which is not known here."""
         years = {year for _, year in groups}
         candidates = (entry for entry in others if entry.fields.get("year", "") in (*years, ""))
         namesakes: dict[tuple[str, str], list[str]] = {}
@@ -157,6 +157,6 @@ def _years(works: Iterable[tuple[str, str, str]]) -> str:
 
 
 def _sortable(tex: str) -> str:
-    """As BibTeX's purify$: accents go, and the commands for letters such as \\ss keep their names."""
+    r"""The name as BibTeX's purify$ gives it: accents go, and commands for letters such as \ss keep their names."""
     bare = re.sub(r"(?<=\{)\\(?!(?:oe|ae|aa|ss|[oijl])\b)[a-z]+", "", tex, flags=re.I)
     return re.sub(r"[^\w ]|_", "", re.sub("[-~]", " ", bare)).lower()

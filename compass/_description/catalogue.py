@@ -84,7 +84,7 @@ def synced() -> dict[str, Listing]:
 
 
 def everything() -> dict[str, Listing]:
-    """By name. Where a name is both bundled and synced, `available` has both."""
+    """All methods by name. Where a name is both bundled and synced, `available` has both."""
     return bundled() | synced()
 
 

@@ -1,4 +1,4 @@
-"""A valid entry to a method."""
+"""Turns one entry of a description into a `Method`."""
 
 from __future__ import annotations
 

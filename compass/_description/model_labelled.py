@@ -28,7 +28,7 @@ def announce_model_labelled(methods: Iterable[Method]) -> None:
 
 
 def announce_copy(listing: Listing) -> None:
-    """A copy sets every mark itself, so this is the last chance to say where they come from."""
+    """Say that the copied marks are model-labelled. The copy sets each mark itself, so no later build will say so."""
     notice(f"The marks of {listing.key} are model-labelled. A copy of them no longer says so when it is used.")
     if listing.doubtful:
         keys = ", ".join(listing.doubtful)

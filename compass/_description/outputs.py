@@ -1,4 +1,4 @@
-"""A description's valid `benchmarks` and `outputs`, to the model."""
+"""Turns a description's validated `benchmarks` and `outputs` into the model."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def read_output(keys: Mapping[str, Any], index: int, document: Document, raw_tex
 
 
 def check_distinct_files(outputs: Iterable[Output], problems: Problems) -> None:
-    """Letter case does not count, since it does not on Windows and macOS."""
+    """Refuse two outputs with one file. Letter case does not count, since it does not on Windows and macOS."""
     seen = set()
     for output in outputs:
         file = posixpath.normpath(output.path.as_posix()).casefold()

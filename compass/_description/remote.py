@@ -30,7 +30,7 @@ class _NotFoundError(CompassError):
 
 
 def source_files(source: str, timeout: float) -> dict[str, bytes]:
-    """By name. Where the source has a folder called `methods`, only that one counts."""
+    """The source's JSON files by name. If it has a folder called `methods`, only that folder counts."""
     if not re.match(r"[A-Za-z][\w+.-]+://", source):
         if not Path(source).is_dir():
             return _unzipped(read_bytes(Path(source), limits.SYNC_BYTES), source, None)

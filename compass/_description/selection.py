@@ -39,7 +39,7 @@ def named_groups(description: Description, output: Output, key: str = "entries")
 
 
 def own_methods(description: Description, output: Output) -> list[Method]:
-    """Those of the input that declares the output."""
+    """The methods of the input that declares the output."""
     return [method for index, method in enumerate(description.methods) if index not in output.foreign]
 
 
@@ -49,7 +49,7 @@ def named_methods(description: Description, output: Output, key: str = "entries"
 
 
 def method_named(methods: Sequence[Method], name: str) -> Method:
-    """A label that stands for the id may be given as it reads or as it was written."""
+    """The method with this id. Where the label is the id, it may be given as it reads or as it was written."""
     found = [m for m in methods if m.id == name]
     found = found or [m for m in methods if not m.source.keys() & {"id", "use"} and m.source.get("label") == name]
     if not found:
@@ -61,13 +61,13 @@ def method_named(methods: Sequence[Method], name: str) -> Method:
 
 
 def benchmark_names(description: Description) -> list[str]:
-    """All, in order. A description that names none has the one NO_BENCHMARK."""
+    """All benchmarks, in order. A description that names none has only NO_BENCHMARK."""
     found = {name for method in description.methods for name in method.results.benchmarks if name}
     return [*description.benchmarks, *sorted(found - description.benchmarks.keys(), key=natural)] or [NO_BENCHMARK]
 
 
 def chosen_benchmarks(description: Description, output: Output, shows: Callable[[str], bool]) -> list[str]:
-    """Those that the output names, else those for which `shows` holds."""
+    """The benchmarks that the output names. If it names none, those for which `shows` is true."""
     known = benchmark_names(description)
     if "benchmarks" not in output.keys:
         return list(filter(shows, known))
@@ -89,7 +89,7 @@ def heading_levels(description: Description, name: str) -> tuple[Label, ...]:
 
 
 def heading(description: Description, name: str) -> Label:
-    """On one line."""
+    """A benchmark's heading, with its levels joined on one line."""
     comma = Label.plain(", ").spans
     spans = [span for level in heading_levels(description, name) for span in (*comma, *level.spans)]
     return Label(tuple(spans[len(comma) :]))

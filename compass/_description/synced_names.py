@@ -41,7 +41,10 @@ def first_word(text: str) -> str:
 
 
 def _choices(text: str) -> list[str]:
-    """From short to long: "deep", "deep-slda" and "deep-slda-doe-2020". "ER ACE" leaves "er" to the bundled ER."""
+    """The names to try, shortest first: "deep", "deep-slda", "deep-slda-doe-2020".
+
+    "ER ACE" leaves "er" to the bundled ER.
+    """
     first, title = first_word(text), _slug(_title(text))
     is_another_method = first != title and catalogue.named(first, catalogue.bundled().values())
     return [name for name in ("" if is_another_method else first, title, _slug(text)) if name]

@@ -16,7 +16,7 @@ from compass._results.spec import map_paths
 
 
 def current_json(description: Description, folder: Path) -> dict[str, Any]:
-    """Paths are relative to `folder`."""
+    """The description as JSON data, with paths relative to `folder`."""
     entries = [short_entry(method, description.definition, folder) for method in description.methods]
     data = header_json(description, folder) | {"entries": entries}
     return data | ({"outputs": outputs_json(description, folder)} if description.outputs else {})
@@ -29,7 +29,7 @@ def benchmarks_json(description: Description) -> dict[str, Any]:
 
 
 def outputs_json(description: Description, folder: Path) -> list[dict[str, Any]]:
-    """A `file` stays as it is, since it must lie inside the folder of whichever description declares it."""
+    """The outputs as JSON data. A `file` is not rewritten, since it must lie inside the new description's folder."""
     written = [
         {key: relative(output.folder / value, folder) if key == "bib" else value for key, value in output.keys.items()}
         for output in description.outputs
@@ -38,7 +38,7 @@ def outputs_json(description: Description, folder: Path) -> list[dict[str, Any]]
 
 
 def header_json(description: Description, folder: Path) -> dict[str, Any]:
-    """All but the entries and the outputs."""
+    """The top-level keys other than the entries and the outputs."""
     data: dict[str, Any] = {"version": VERSION}
     if description.definition.files:
         data["definition"] = relative(description.definition.files[0], folder)
@@ -70,7 +70,7 @@ def short_entry(method: Method, definition: Definition, folder: Path) -> dict[st
 
 
 def entry_results(method: Method, folder: Path) -> Any:
-    """As they were written, with paths relative to `folder`. None where there are none."""
+    """The entry's `results` as they were written, with paths relative to `folder`. None if it has none."""
     return map_paths(method.source.get("results"), lambda pattern: _rebased(pattern, method.folder, folder))
 
 

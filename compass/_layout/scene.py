@@ -78,7 +78,7 @@ class Scene:
     """The picture in words, for readers who cannot see it."""
     kind: Literal["figure", "plot"] = "figure"
     venue: Venue = NO_VENUE
-    """Whose rules for colours and fonts the renderers keep."""
+    """The venue whose rules for colours and fonts the renderers keep."""
     legend: tuple[tuple[Scene, Label], ...] = ()
     """Icons and their labels, which the back end flows below a plot, since only TeX knows how wide a citation is."""
     legend_size: float = 8

@@ -22,7 +22,7 @@ SCRIPT_SIZE = 0.72
 MONO_SIZE = 0.85  # So that DejaVu Sans Mono looks as tall as the serif.
 _MONO = 0.602 * MONO_SIZE
 RAISE = {0: 0, 1: 0.36, -1: -0.16}
-"""Of the baseline, by `Style.script`."""
+"""How far the baseline is raised for each `Style.script`, as a fraction of the text size."""
 
 
 @cache

@@ -17,16 +17,16 @@ class Comparison:
 
     @property
     def axes(self) -> list[Item]:
-        """Where the set-ups differ."""
+        """The axes on which the two set-ups differ."""
         return [axis for axis in self.definition.axes if self.a.levels[axis.key] != self.b.levels[axis.key]]
 
     @property
     def measures(self) -> list[Item]:
-        """What exactly one of them reports."""
+        """The measures that exactly one of the two methods reports."""
         return [m for m in self.definition.measures if (self.a.marks[m.key] is True) != (self.b.marks[m.key] is True)]
 
     def missing(self, method: Method) -> list[Item]:
-        """What the other reports and this one would have to, for a fair comparison."""
+        """The measures that only the other method reports, and that this one needs for a fair comparison."""
         return [measure for measure in self.measures if method.marks[measure.key] is False]
 
     def not_applicable(self, method: Method) -> list[Item]:

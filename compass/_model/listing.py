@@ -11,7 +11,7 @@ from typing import Any
 class Listing:
     key: str
     name: str
-    """The label where a citation follows."""
+    """The short name, which is the label when the entry has a citation of its own."""
     label: str
     reference: str
     source: str
@@ -31,7 +31,10 @@ class Listing:
 
     @property
     def entry(self) -> dict[str, Any]:
-        """What a description holds. A synced method is copied, since a co-author will not have it."""
+        """This method as an entry of a description.
+
+        A synced method is copied whole, since a co-author will not have it.
+        """
         return {"use": self.key} if self.bundled else self.spelled_out
 
     @property

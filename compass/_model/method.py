@@ -24,7 +24,7 @@ class Method:
     levels: Mapping[str, float]
     """Every axis, in the definition's order; 0 is no mark."""
     measures: tuple[str, ...]
-    """The definition's, in its order."""
+    """The keys of the definition's measures, in its order."""
     source: Mapping[str, Any]
     """The entry as it was written, in canonical spellings."""
     folder: Path
@@ -58,7 +58,7 @@ class Method:
         return dict(self.source.get("evidence", {}))
 
     def on(self, benchmark: str) -> Evaluation | None:
-        """Results that name no benchmark apply to every benchmark."""
+        """The results on one benchmark. Results that name no benchmark apply to every benchmark."""
         return self.results.benchmarks.get(benchmark) or self.results.benchmarks.get(NO_BENCHMARK)
 
     @property

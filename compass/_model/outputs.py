@@ -21,7 +21,7 @@ _TEXT_WIDTH, _COLUMN_WIDTH = 5.5, 3.25
 class Kind(NamedTuple):
     suffixes: tuple[str, ...]
     keys: tuple[str, ...]
-    """Beside `kind`, `file` and `entries`."""
+    """The keys that this kind takes beside `kind`, `file` and `entries`."""
 
 
 KINDS = {

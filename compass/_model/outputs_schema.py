@@ -34,7 +34,7 @@ def benchmarks_schema() -> dict[str, Any]:
 
 
 def outputs_schema(definition: Definition, figure: dict[str, Any]) -> dict[str, Any]:
-    """`figure` holds the schemas of the keys of `figure`, which a compass takes too."""
+    """The schema of `outputs`. `figure` holds the schemas of the keys of `figure`, which a compass takes too."""
     properties = {
         "kind": {"description": "What the file shows.", "enum": list(KINDS)},
         "file": {"description": "A path inside this file's folder. Its suffix sets the format.", **_TEXT},

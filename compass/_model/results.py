@@ -16,7 +16,7 @@ NO_BENCHMARK = ""
 
 
 def tidy(value: float) -> float:
-    """Without the noise of binary arithmetic, such as −15.000000000000002, 1e-17 and −0.0."""
+    """The value without the noise of binary arithmetic, such as −15.000000000000002, 1e-17 and −0.0."""
     return float(f"{value:.12g}") if abs(value) > 1e-13 else 0.0
 
 
@@ -113,14 +113,14 @@ class Evaluation:
     """For each measure that the results hold or let be computed: from which input."""
     printed: tuple[Printed, ...] = ()
     unit: str = ""
-    """Of the scores: PERCENT or FRACTION where the file or the author says so, else empty."""
+    """The unit of the scores: PERCENT or FRACTION where the file or the author says so, else empty."""
     higher_is_better: bool = True
     orders_differ: bool = False
     """Whether the runs train the tasks in different orders."""
     scale: str = ""
     """`unit`, else what the size of the scores shows. Empty for losses, and where that is not clear."""
     own_scales: Mapping[str, str] = field(default_factory=dict)
-    """The same for each metric that averages other scores than those of the runs."""
+    """As `scale`, for each metric that averages other scores than those of the runs."""
     taken_from: str = ""
     """The BibTeX key of the paper that the values come from."""
 

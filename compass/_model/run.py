@@ -50,7 +50,7 @@ class Run:
     """Such as "run 2", where its file has several."""
     benchmark: str = ""
     files: tuple[str, ...] = ()
-    """Where it spans several."""
+    """The run's files, if it has several."""
     tasks: tuple[str, ...] = ()
     """The trained tasks. Where the file names none, they are "1", "2" and so on."""
     naming: Literal["none", "numbers", "names"] = "none"

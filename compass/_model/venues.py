@@ -1,4 +1,4 @@
-"""One row a venue. Widths are in inches."""
+"""The venues and their rules. Widths are in inches."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ class Venue:
     column_width: float | None = None
     """None in a one-column venue."""
     compass_width: float | None = None
-    """Where neither the column nor the default suits."""
+    """The compass's width, where neither the column nor the default suits."""
     text_height: float = 9
     min_text: float = 6
-    """In points."""
+    """The smallest text allowed, in points."""
     min_contrast: float | None = None
     cmyk: bool = False
     """Colours must be given as inks. Such a PDF also has its text as outlines, since AAAI forbids CID fonts."""
@@ -25,7 +25,7 @@ class Venue:
     is_slide: bool = False
     forbids_input: bool = False
     advice: str = ""
-    """Said when TeX is written for this venue."""
+    """A note that is printed when TeX is written for this venue."""
 
 
 NO_VENUE = Venue("", None)

@@ -112,7 +112,10 @@ def _shape(shape: str) -> str:
 
 
 def _numbered(items: tuple[Item, ...]) -> dict[str, int]:
-    """Only spellings that cannot mean anything to TeX."""
+    """Each item's number by its spellings.
+
+    Only ASCII letters and digits are kept, which mean nothing special to TeX.
+    """
     pairs = (
         (normal(spelling), number) for number, item in enumerate(items, 1) for spelling in (item.key, *item.aliases)
     )

@@ -71,7 +71,7 @@ def _fonts(system: bool) -> typst.Fonts:
 
 
 def _needs_system_fonts(scene: Scene) -> bool:
-    """System fonts differ between machines, so they are used only for characters that the embedded ones lack."""
+    """Whether the embedded fonts lack a character. System fonts differ between machines, so they are a last resort."""
     unusual = "".join(sorted({c for line in scene.texts for c in line.label.text if c > "ſ"}))
     if not unusual or _covers(unusual, system=False):
         return False
@@ -90,7 +90,7 @@ def _missing(characters: str) -> str:
 
 
 def _covers(characters: str, *, system: bool) -> bool:
-    """typst is silent about a missing glyph, except that PDF/A forbids one."""
+    """Whether the fonts have all these characters. typst reports a missing glyph only for PDF/A."""
     inputs = {"text": " ".join(characters)}
     try:
         typst.compile(_PROBE, sys_inputs=inputs, font_paths=_fonts(system), format="pdf", pdf_standards="a-2b")

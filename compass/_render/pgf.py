@@ -21,7 +21,7 @@ def point(at: Point) -> str:
 
 
 def path(shape: Path, *, stroked: bool = True, point: Callable[[Point], str] = point) -> str:
-    """A fill closes a path by itself."""
+    """A path as pgf commands. One that is only filled needs no closing."""
     steps = (
         ("\\pgfpathqlineto" if len(step) == 1 else "\\pgfpathqcurveto") + "".join(map(point, step))
         for step in shape.steps

@@ -48,7 +48,7 @@ def _painted(layer: Layer) -> str:
 
 
 def _file(*objects: bytes) -> bytes:
-    """The objects are numbered from 1. The first is the catalogue, and the second holds the title."""
+    """A PDF file of these objects, numbered from 1. The first is the catalogue, and the second holds the title."""
     data, table = b"%PDF-1.4\n%\x80\x80\x80\x80\n", b"0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
         table += b"%010d 00000 n \n" % len(data)

@@ -20,7 +20,7 @@ _SYMBOLS = re.compile("([\u2100-\u2bff\U0001d400-\U0001d7ff][\u0300-\u036f\u20d7
 
 
 def scene_svg(scene: Scene, *, embedded_font: bool = False, white: bool = True) -> str:
-    """Unless the font is known to be the embedded one, each line is held to its width, so that any font fits."""
+    """The scene as SVG. Unless the font is the embedded one, each line is held to its width, so that any font fits."""
     return render_template(
         "scene.svg.j2",
         origin=_point((-scene.low[0], -scene.high[1])),

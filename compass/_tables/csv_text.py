@@ -36,7 +36,7 @@ def as_csv(table: Table, spread: str) -> str:
 
 
 class _Number(NamedTuple):
-    """Not text, so that a minus sign is no formula, and without an exponent."""
+    """A number, which is written without an exponent. Unlike text, it gets no apostrophe before a minus sign."""
 
     value: Decimal
 
@@ -51,5 +51,5 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula; after an apostrophe it is text."""
+    """The cell, with an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell

@@ -20,7 +20,7 @@ def rounded(value: float, decimals: int) -> str:
 
 
 def significant(value: float, digits: int = 5) -> str:
-    """Without needless zeros. Counts keep all their digits."""
+    """The value to so many significant digits, without needless zeros. Counts keep all their digits."""
     if value and not 1e-5 <= abs(value) < 1e12:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         return f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}"
@@ -30,7 +30,7 @@ def significant(value: float, digits: int = 5) -> str:
 
 
 def decimals_for(values: Sequence[Value], largest: float) -> int:
-    """Three digits of the largest score (0.521, 52.1), and one more where a value would otherwise print as zero."""
+    """The decimals that show three digits of `largest` (0.521, 52.1), and one more if a value would print as zero."""
     decimals = max(0, 2 - _magnitude(largest * 0.999999))
     numbers = [abs(number) for value in values for number in (value.mean, value.std) if number]
     return decimals + any(0.05 <= number * 10.0 ** min(decimals, 300) < 0.5 for number in numbers)

@@ -33,7 +33,7 @@ def pinned_keys(runs: Sequence[Run]) -> dict[str, Any]:
 
 
 def scores_object(source: Mapping[str, Any], keys: Mapping[str, Any]) -> str:
-    """`source` holds `file`, where there is one."""
+    """A `scores` object as JSON. `source` holds the key `file`, if there is one."""
     return '"scores": ' + json.dumps({**source, **keys}, ensure_ascii=False)
 
 

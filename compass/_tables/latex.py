@@ -24,11 +24,11 @@ _GAP, _SIZE, _WIDER = 7.0, 8.0, 1.17
 _ROW, _NOTE_SIZE, _NOTE_LINE = 9.5, 7.0, 8.0
 _LABEL, _CITATION, _NAME = 64.0, 70.0, 90.0
 _ROWS = 45
-"""A tabular does not break across pages, so a longer one is cut."""
+"""The most rows in one tabular, which cannot break across pages."""
 
 
 def as_latex(report: Report, venue: Venue | None, width: float | None = None) -> str:
-    """`width` is that of the line, in PostScript points."""
+    """The report as LaTeX, for a line of `width` PostScript points."""
     venue = venue or NO_VENUE
     # Where the venue asks for larger text, the estimates hold for a line that is narrower by as much.
     scale = max(1, venue.min_text / _SIZE)
@@ -95,7 +95,7 @@ def _panels(columns: Sequence[Column], room: float) -> list[Sequence[Column]]:
 
 
 def _needed(panels: Sequence[Sequence[Column]]) -> float:
-    """The panels share one tabular, so each position is as wide as its widest column."""
+    """The width that the panels need. They share one tabular, so each position is as wide as its widest column."""
     positions = range(max(map(len, panels)))
     return sum(_GAP + max(_column_width(panel[k]) for panel in panels if k < len(panel)) for k in positions)
 

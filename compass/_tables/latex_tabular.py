@@ -21,7 +21,7 @@ from compass._tables.table import Column, Group, PrintedCell, Table
 
 _SIZE, _LEADING, _SPREAD_SIZE, _NOTE_SIZE = 9.0, 11.0, 7.0, 8.0
 _LEAST_GAP, _MOST_GAP = 2.5, 6.0
-"""Of \\tabcolsep."""
+r"""The limits of \tabcolsep, in points."""
 _ARROWS = {"higher": r"\,$\uparrow$", "lower": r"\,$\downarrow$", None: ""}
 _EMPHASIS = {0: "{}", 1: r"\clevabest{{{}}}", 2: r"\underline{{{}}}"}
 _PADDED_SOURCE = 44
@@ -45,7 +45,7 @@ _WIDE = Font(1.15, 0.515, 9.5)
 
 
 def as_tabular(table: Table, venue: Venue, widths: Sequence[float], place: Place) -> str:
-    """`widths` are those that the table may take, in PostScript points. It is set for the first that it can fit."""
+    """The table as LaTeX, set for the first of `widths` (in PostScript points) that it fits."""
     spread_size = max(_SPREAD_SIZE, venue.min_text)
     gaps = 2 * len(table.columns)
     least, most = (natural_width(table, font, spread_size) for font in (_NARROW, _WIDE))
@@ -115,7 +115,7 @@ def _heading(column: Column) -> str:
 
 
 def _cells(column: Column) -> list[str]:
-    """Phantoms give all cells of a centred column one width, with the decimal points in line."""
+    """A column's cells as TeX. Phantoms give them all one width, with the decimal points in line."""
     if column.is_prose:
         return [Label.plain(cell.text).bare_tex + _sign(cell) if cell else "--" for cell in column.printed]
     present = [cell for cell in column.printed if cell]
@@ -172,7 +172,7 @@ def _padded(cells: Sequence[str]) -> list[str]:
 
 
 def natural_width(table: Table, font: Font, spread_size: float) -> float:
-    """An estimate in PostScript points, without the gaps between the columns."""
+    """The table's estimated width in PostScript points, without the gaps between the columns."""
     widths = []
     for column in table.columns:
         present = [cell for cell in column.printed if cell]

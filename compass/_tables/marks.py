@@ -106,7 +106,7 @@ def _markdown(section: _Section, labels: Sequence[Label]) -> str:
 def _warn_of_size(
     sections: Sequence[_Section], labels: Sequence[Label], size: float, width: float, height: float, place: Place | None
 ) -> None:
-    """`width` is 0 where it is not known."""
+    """Warn if the table is too wide or too high. `width` is 0 where it is not known."""
     first = max((text.width(label, size) + _CITATION * size * len(label.citations) for label in labels), default=0)
     needed = first + size * _COLUMN * sum(len(section.items) + 1 for section in sections)
     if 0 < width < needed:

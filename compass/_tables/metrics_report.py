@@ -85,7 +85,7 @@ def _given(given: Given) -> str:
 
 
 def _left_out(found: Evaluation) -> list[str]:
-    """Metrics of which the entry has no input at all are not listed: the marks say what they would need."""
+    """Why metrics were left out. Those with no input at all are not listed, since the marks say what they need."""
     names: dict[str, list[str]] = {}
     for name, why in found.left_out.items():
         inputs = METRICS[name].inputs

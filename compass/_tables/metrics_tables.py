@@ -26,7 +26,7 @@ class Scored(NamedTuple):
 
 
 def scored(method: Method, description: Description | None = None) -> list[Scored]:
-    """In the order and under the headings of the description's `benchmarks`, if it has them."""
+    """One row for each of the method's benchmarks, with the order and headings of the description's `benchmarks`."""
     own = method.results.benchmarks
     if description and description.benchmarks and NO_BENCHMARK not in own:
         start = (*method.label.spans, *Label.plain(", ").spans)
@@ -123,7 +123,7 @@ def _rows(description: Description) -> list[Scored]:
 
 
 def _headings(description: Description) -> dict[str, str]:
-    """For what may be given: the measures, and then the metrics that are none."""
+    """The headings of all that an author may give: the measures, and then the other metrics."""
     measures = {measure.key: measure.label.text for measure in description.definition.measures}
     return measures | {name: name.replace("_", " ").capitalize() for name in METRICS if name not in MEASURES}
 
@@ -141,7 +141,7 @@ def _score_values(found: Evaluation) -> list[Value]:
 
 
 def _largest(found: Evaluation) -> float:
-    """Of the printed scores. Accuracies in percent count as up to 100, and fractions as up to 1."""
+    """The largest printed score. Accuracies in percent count as up to 100, and fractions as up to 1."""
     printed = [abs(value.mean) for value in _score_values(found)]
     is_percent = found.unit == PERCENT or (
         found.higher_is_better and any(scale_of(run) == PERCENT for run in found.runs) and max(printed, default=0) > 1
@@ -178,7 +178,7 @@ def _metric_columns(rows: list[Scored]) -> list[Column]:
 
 
 def _given_columns(rows: list[Scored], description: Description) -> list[Column]:
-    """For what the author gave, and no metric's column shows."""
+    """Columns for the given values that no metric's column shows."""
     columns = []
     for key, heading in _headings(description).items():
         givens = [_apart(row.found, key) for row in rows]

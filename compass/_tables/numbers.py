@@ -32,7 +32,7 @@ class Number(NamedTuple):
     value: str
     std: str
     differences: str
-    r"""To each entry in order, as the cases of an \ifcase."""
+    r"""The difference to each entry in order, as the cases of an \ifcase."""
 
 
 def as_macros(description: Description, output: Output) -> str:
@@ -77,7 +77,10 @@ def _evaluations(method: Method) -> list[Evaluation]:
 def _columns(
     description: Description, output: Output, methods: Sequence[Method], benchmarks: Sequence[str]
 ) -> Iterator[tuple[str, str, Column, Sequence[Reported | None]]]:
-    """A value that holds for all benchmarks is also defined for the empty one."""
+    """A column for each benchmark and metric.
+
+    A value that holds for all benchmarks also gets one for the empty name.
+    """
     as_in_tables = _table_columns(description, output)
     problems = Problems()
     for key in column_names(description.definition):
@@ -100,7 +103,10 @@ def _columns(
 
 
 def _table_columns(description: Description, numbers: Output) -> dict[tuple[str | None, str], Column]:
-    """Of the first table that prints each value in the same unit. The text takes its digits from there."""
+    """The columns of the first table that prints each value in the same unit.
+
+    The macros take their digits from those.
+    """
     found: dict[tuple[str | None, str], Column] = {}
     for output in description.outputs:
         if output.kind == "table" and bool(output.keys.get("percent")) == bool(numbers.keys.get("percent")):
@@ -117,7 +123,7 @@ def _kind(one: Reported | None) -> tuple[bool, str] | None:
 
 
 def _are_alike(one: tuple[bool, str] | None, other: tuple[bool, str] | None, output: Output) -> bool:
-    """A loss is not subtracted from a score, nor a fraction from percent."""
+    """Whether two values may be subtracted. A loss and a score may not, nor a fraction and percent."""
     if not one or not other:
         return True
     is_mixed = {one[1], other[1]} == {FRACTION, PERCENT} and not output.keys.get("percent")
@@ -125,7 +131,7 @@ def _are_alike(one: tuple[bool, str] | None, other: tuple[bool, str] | None, out
 
 
 def _difference(cell: PrintedCell, other: PrintedCell | None, column: Column) -> str:
-    """Of the printed values, and exact: in the smaller unit where counts have different prefixes."""
+    """The exact difference of two printed values. Counts with different prefixes give it in the smaller unit."""
     if not other or cell.value is None or other.value is None or cell.upper or other.upper:
         return r"\cleva@none"
     if cell.text != other.text and not column.prefixes:
@@ -136,7 +142,7 @@ def _difference(cell: PrintedCell, other: PrintedCell | None, column: Column) ->
 
 
 def _tex(digits: str, text: str, column: Column, upper: str = "") -> str:
-    """For text, mathematics and bookmarks alike."""
+    """A number as TeX that works in text, mathematics and PDF bookmarks."""
 
     def number(digits: str) -> str:
         tex = digits.replace(",", "{,}")
@@ -150,6 +156,6 @@ def _tex(digits: str, text: str, column: Column, upper: str = "") -> str:
 
 
 def _name(text: str) -> str:
-    r"""As an author types it in an argument. It only ever passes through \detokenize."""
+    r"""An id as an author types it in a macro's argument. It only ever passes through \detokenize."""
     escaped = re.sub(r"[\\%#{}^]", lambda c: r"\textbackslash " if c[0] == "\\" else "\\" + c[0], text)
     return " ".join(escaped.split())

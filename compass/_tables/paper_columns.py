@@ -68,7 +68,7 @@ def heading_of(wish: Wish, definition: Definition) -> Label:
 
 
 def column_of(wish: Wish, methods: Sequence[Method], values: Sequence[Reported | None], output: Output) -> Column:
-    """Without its headings. `values` has one for each method."""
+    """One column, still without its headings. `values` has one for each method."""
     key, in_percent = wish.key, bool(output.keys.get("percent"))
     of_scores = is_score(key)
     present = [(method, value) for method, value in zip(methods, values, strict=True) if value]
@@ -118,7 +118,7 @@ def column_of(wish: Wish, methods: Sequence[Method], values: Sequence[Reported |
 
 
 def _check_directions(present: Sequence[tuple[Method, Reported]], output: Output) -> None:
-    """For the number macros this is only a warning, since they may serve several tables."""
+    """Refuse losses beside other scores. The number macros only warn, since they may serve several tables."""
     owners = {value.found.higher_is_better: method.label.text for method, value in reversed(present)}
     if len(owners) > 1:
         message = f'The values of "{owners[False]}" are losses, and those of "{owners[True]}" are not.'
@@ -170,7 +170,7 @@ def _direction(key: str, values: Sequence[Reported]) -> str | None:
 
 
 def _ranked(column: Column, competes: Sequence[bool], ranks: int) -> Column:
-    """By the printed digits, so that values which look equal share their rank."""
+    """The column with its best values marked. They are judged by the printed digits, so equal-looking values tie."""
     printed = [cell.value if cell and does else None for cell, does in zip(column.printed, competes, strict=True)]
     order = sorted({value for value in printed if value is not None}, reverse=column.better == "higher")[:ranks]
     cells = (

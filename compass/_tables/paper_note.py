@@ -73,7 +73,7 @@ def _sign(index: int) -> Span:
 def note(
     description: Description, output: Output, methods: Sequence[Method], sources: Sequence[Source], credits: list[Label]
 ) -> list[Label]:
-    """Warns of rows that differ in their runs or tasks, whether or not the note is printed."""
+    """The sentences below the table. Rows that differ in their runs or tasks get a warning even without a note."""
     names = [method.label.with_citations(lambda _: "") for method in methods]
     runs, tasks = dict[str, dict[int, int]](), dict[str, dict[int, int]]()
     for source in sources:
@@ -156,7 +156,7 @@ def _over_runs(description: Description, means: Sequence[tuple[Source, int]], ru
 def _definitions(
     output: Output, names: Sequence[Label], methods: Sequence[Method], sources: Sequence[Source]
 ) -> Iterator[Label]:
-    """Without the metrics' sources, which the paper's bibliography may lack."""
+    """The sentences of a full note. They cite no metric's source, which the paper's bibliography may lack."""
     headings = {source.column.key: source.heading for source in sources if source.column.key in METRICS}
     for key, label in headings.items():
         yield _joined(label, f": {METRICS[key].meaning}.")
@@ -170,7 +170,7 @@ def _definitions(
 
 
 def _joined(*parts: Label | str) -> Label:
-    """A string is in our own words, never a user's."""
+    """The parts as one label. A string must be our own words, never a user's, since it is not escaped."""
     labels = (Label((Span(part.translate(_OUR_TEX), part),)) if isinstance(part, str) else part for part in parts)
     return Label(tuple(span for label in labels for span in label.spans))
 

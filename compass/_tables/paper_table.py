@@ -152,7 +152,7 @@ def _slots(wish: Wish, benchmark: str | None, found: Sequence[Evaluation | None]
 
 
 def _headed(columns: Sequence[Column], slots: Sequence[Slot], description: Description) -> list[Column]:
-    """A heading with fewer levels than others stands on the lower ones."""
+    """The columns with their headings. A heading with fewer levels than the others takes the lower rows."""
     depth = max(len(heading_levels(description, slot.benchmark or "")) for slot in slots)
     by_task = {(id(slot.wish), slot.benchmark) for slot in slots if slot.task is not None}
     headed = []

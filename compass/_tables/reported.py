@@ -52,7 +52,7 @@ def reported(found: Evaluation | None, key: str) -> Reported | None:
 
 
 def for_each_task(found: Evaluation | None, key: str) -> dict[int, Reported]:
-    """By the task's index in the evaluation. Empty for what has no values for single tasks."""
+    """A metric's value for each task, by the task's index. Empty if it has no values for single tasks."""
     if found is None:
         return {}
     if computed := found.metrics.get(key):
@@ -67,7 +67,7 @@ def for_each_task(found: Evaluation | None, key: str) -> dict[int, Reported]:
 
 
 def task_names(found: Evaluation) -> tuple[str, ...]:
-    """Empty where the tasks have only numbers."""
+    """The tasks' names. Empty where the tasks have only numbers."""
     if order := found.given.get("task_order"):
         return tuple(str(name) for _, name, _ in order.series)
     return found.tasks if any(run.naming == "names" for run in found.runs) else ()
@@ -89,7 +89,7 @@ def shared(method: Method, benchmarks: Sequence[str], key: str) -> Evaluation | 
 
 
 def scale_of(value: Reported) -> str:
-    """PERCENT or FRACTION, of a value in the unit of the scores. Empty for losses, and for other units."""
+    """Whether a value in the unit of the scores is PERCENT or FRACTION. Empty for losses, and for other units."""
     if value.unit:
         return PERCENT if value.unit == PERCENT else ""
     return value.found.own_scales.get(value.key, value.found.scale)

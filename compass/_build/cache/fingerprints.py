@@ -24,7 +24,10 @@ _MOST_REMEMBERED = 2 * limits.RUNS
 
 @cache
 def tool_fingerprint() -> str:
-    """Of our code and data, Python and the installed libraries. Two commits may have one version number."""
+    """A digest of our code and data, Python and the installed libraries.
+
+    The version number alone would miss a commit.
+    """
     package = Path(__file__).resolve().parents[2]
     parts = [__version__, sys.version, *_stamps_below(str(package)), *_stamps_below(str(resource("templates")))]
     for folder in filter(None, sys.path):
@@ -67,7 +70,10 @@ class Digests:
         self._folders: dict[str, str] = {}
 
     def state(self, path: Path, digest: str | None = None) -> State:
-        """A link counts, since two names for one result file are one run. `digest` is the file's, if that is known."""
+        """The file's digest and its real path, since two links to one result file are one run.
+
+        Pass `digest` if it is known.
+        """
         digest = digest or self.of(path)
         if digest is None or digest == ABSENT:
             return digest

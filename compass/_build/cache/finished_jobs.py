@@ -64,7 +64,7 @@ def _run(job: Job, store: Store, digests: Digests) -> Done:
 
 
 def _listed(job: Job) -> list[str]:
-    """Patterns are matched anew each time, which shows a file that was added or removed."""
+    """The job's source files. Patterns are matched anew each time, which shows a file that was added or removed."""
     return [str(path) for path in (*job.sources(), synced_methods())]
 
 
@@ -73,7 +73,7 @@ def _states(names: Iterable[str], digests: Digests) -> States:
 
 
 def _output_states(done: Done, digests: Digests) -> States:
-    """None where another program has written the file since this job did."""
+    """The state of each output, or None where another program has written the file since this job did."""
     states: States = {}
     for path, data in done.made.items():
         try:

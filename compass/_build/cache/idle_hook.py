@@ -15,7 +15,7 @@ from compass._build.cache.opened import opened_cache
 from compass._build.observed import LISTINGS, observer
 
 _VARIABLES = ("TEXINPUTS", "CLEVA_COMPASS_HOME", "XDG_DATA_HOME", "HOME", "LOCALAPPDATA")
-"""They decide where TeX looks for files, and where the synced methods are."""
+"""The environment variables that decide where TeX looks for files, and where the synced methods are."""
 
 
 def _key(arguments: Sequence[str]) -> object:
@@ -39,7 +39,10 @@ def idle_warnings(arguments: Sequence[str]) -> list[str] | None:
 
 
 class _Seen:
-    """Each file counts as it was before the first look at it. One that changes meanwhile then differs next time."""
+    """The state of each file when the hook first looked at it.
+
+    A file that changes during the call then differs next time.
+    """
 
     def __init__(self, digests: Digests) -> None:
         self._digests, self.is_idle = digests, True
@@ -56,7 +59,7 @@ class _Seen:
 
 @contextmanager
 def remembering_if_idle(arguments: Sequence[str]) -> Iterator[None]:
-    """Around a call of the hook. It is idle if the cache skips every job, and nothing but warnings is printed."""
+    """Wraps a call of the hook, and remembers it if the cache skipped every job and only warnings were printed."""
     from compass._base.notices import collect, repeat
 
     with opened_cache() as (store, digests):

@@ -14,7 +14,7 @@ _open: ContextVar[tuple[Store, Digests] | None] = ContextVar("open", default=Non
 
 @contextmanager
 def opened_cache() -> Iterator[tuple[Store, Digests]]:
-    """A block within another shares its digests, so that no file is hashed twice."""
+    """Open the cache. A nested block shares the outer one's digests, so that no file is hashed twice."""
     if outer := _open.get():
         yield outer
         return

@@ -26,7 +26,7 @@ class Step(NamedTuple):
 
     value: Any
     messages: list[tuple[bool, Parts]]
-    """Each with whether it is only a note."""
+    """Each message, with True if it is a note and False if it is a warning."""
 
     def repeat_messages(self) -> None:
         for is_note, parts in self.messages:

@@ -33,7 +33,7 @@ class Store:
         self._has_grown = self._has_folder = False
 
     def get(self, key: object) -> Any:
-        """None unless the entry is there and whole."""
+        """The stored value, or None if the entry is missing or damaged."""
         path = self._path(key)
         try:
             with path.open("rb") as stream:
@@ -89,5 +89,5 @@ class Store:
 
 
 def _checksum(path: Path, data: bytes) -> bytes:
-    """It covers the name too, so that an entry counts only under its own key."""
+    """The checksum of the data and the file's name, so that an entry counts only under its own key."""
     return sha256(path.name.encode() + data).hexdigest().encode() + b"\n"

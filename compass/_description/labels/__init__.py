@@ -22,7 +22,7 @@ def is_tex(source: str) -> bool:
 
 
 def read_label(source: str, *, raw_tex: bool = False) -> Label:
-    """Raises an error without a place for a label that is refused."""
+    """Parse a label. A refused one raises an error, to which the caller adds the place."""
     if len(source) > limits.LABEL_CHARACTERS:
         raise error(f"The label has {len(source)} characters; the limit is {limits.LABEL_CHARACTERS}.", "Shorten it.")
     refuse_control_characters(source)

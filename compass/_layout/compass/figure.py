@@ -57,7 +57,10 @@ def layout(
     identities: Sequence[Identity] | None = None,
     repeat: Collection[int] = (),
 ) -> Figure:
-    """`identities` has one for each method, where other outputs must agree. For `repeat`, see `compasses`."""
+    """Lay out all compasses.
+
+    Pass `identities`, one for each method, if other outputs must agree. See `compasses` for `repeat`.
+    """
     venue = VENUES.get(options.venue or "", NO_VENUE)
     groups = compasses(len(description.methods), options.per_compass, repeat)
     identities = identities or choose_identities(description.methods, groups, venue)

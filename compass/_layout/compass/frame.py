@@ -54,7 +54,7 @@ def axis_angle(definition: Definition, index: int) -> float:
 
 
 def sector_angle(definition: Definition, position: float) -> float:
-    """Position 0 is where the first sector begins, 1 where the second does."""
+    """The angle at a position on the ring. Position 0 is where the first sector begins, and 1 where the second does."""
     return definition.ring_start_angle + 360 * position / len(definition.measures)
 
 
@@ -74,7 +74,7 @@ def make_frame(definition: Definition, width: float, least_size: float = 0) -> F
 
 @lru_cache(maxsize=16)
 def width_for(definition: Definition, size: float) -> float:
-    """The least width, in twentieths of an inch, at which text of this size fits."""
+    """The least width at which text of this size fits, in points, rounded up to a twentieth of an inch."""
     low, high = 0, 20 * 1000
     while high - low > 1:
         middle = (low + high) // 2

@@ -26,7 +26,7 @@ def _ranks() -> Iterator[tuple[int, int]]:
 
 
 def slots(frame: Frame) -> dict[str, Slot]:
-    """By "measure-methods-method", each counted from 1."""
+    """Every slot of the ring, by "measure-methods-method", each counted from 1."""
     return {
         f"{measure + 1}-{count}-{rank + 1}": Slot(
             ring.slot(frame, measure, rank, count),
@@ -39,7 +39,7 @@ def slots(frame: Frame) -> dict[str, Slot]:
 
 
 def spots(frame: Frame) -> dict[str, Spot]:
-    """By "axis-level-sharing-rank", each counted from 1. A numeric scale has none."""
+    """Every marker's place, by "axis-level-sharing-rank", each counted from 1. A numeric scale has none."""
     return {
         f"{axis + 1}-{level}-{count}-{rank + 1}": star.shared_spot(frame, axis, level, rank, count)
         for axis in range(len(frame.definition.axes))
@@ -49,7 +49,7 @@ def spots(frame: Frame) -> dict[str, Spot]:
 
 
 def hub_spots(frame: Frame) -> dict[str, Spot]:
-    """By "sharing-rank", each counted from 1."""
+    """Every marker's place in the hub, by "sharing-rank", each counted from 1."""
     return {f"{count}-{rank + 1}": star.hub_spot(frame, rank, count) for count, rank in _ranks()}
 
 

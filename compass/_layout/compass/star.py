@@ -78,7 +78,7 @@ def hub_spot(frame: Frame, rank: int, sharing: int) -> Spot:
 
 
 def hub_spots(frame: Frame, stars: Sequence[Sequence[float]]) -> dict[int, Spot]:
-    """By method, for those that have no mark."""
+    """The places of the methods that have no mark, by method."""
     unmarked = [method for method, levels in enumerate(stars) if not any(levels)]
     return {method: hub_spot(frame, rank, len(unmarked)) for rank, method in enumerate(unmarked)}
 
@@ -103,7 +103,10 @@ def spots(frame: Frame, stars: Sequence[Sequence[float]]) -> list[dict[int, Spot
 
 
 def nudge(frame: Frame, axis: int, side: int) -> Point:
-    """A step towards the last (-1) or the next (1) axis. It is parallel to the grid, so the value reads the same."""
+    """The offset that moves a marker towards the previous (-1) or next (1) axis.
+
+    It follows the grid, so the value stays.
+    """
     turn = side * (90 + 180 / len(frame.definition.axes))
     return polar(_NUDGE * scale_marker(frame), axis_angle(frame.definition, axis) + turn)
 
@@ -117,7 +120,7 @@ def _free_spot(frame: Frame, axis: int, value: float, taken: list[Point]) -> Spo
 
 
 def outline_groups(stars: Sequence[Sequence[float]]) -> list[list[int]]:
-    """The methods that each outline stands for, in the order of their first."""
+    """The methods that each outline stands for. The groups are ordered by their first method."""
     groups = []
     for method, levels in enumerate(stars):
         alike = [other for other, star in enumerate(stars) if star == levels]
@@ -129,7 +132,7 @@ def outline_groups(stars: Sequence[Sequence[float]]) -> list[list[int]]:
 
 
 def corners(spots: Sequence[dict[int, Spot]]) -> dict[int, Point]:
-    """By axis, where the outline of methods with one set-up turns: amid their markers."""
+    """The corners of a shared outline, by axis. Each is the middle of the methods' markers."""
     count = len(spots)
     return {
         axis: (sum(own[axis].at[0] for own in spots) / count, sum(own[axis].at[1] for own in spots) / count)

@@ -21,7 +21,7 @@ class Target:
 
 
 def targets(frame: Frame) -> list[Target]:
-    """Round the compass's own centre."""
+    """The clickable places, relative to the compass's centre."""
     definition = frame.definition
     steps = len(definition.levels) or _SCALE_STEPS
     found = []

@@ -80,7 +80,7 @@ class Box:
 
 @dataclass
 class Canvas:
-    """It reaches from the origin to the right and downwards."""
+    """Collects a plot's layers and text. It reaches from the origin to the right and downwards."""
 
     look: Look
     width: float
@@ -100,7 +100,7 @@ class Canvas:
             )
 
     def tick(self, words: str, at: Point, **style: Any) -> None:
-        """`at` is level with the middle of the digits."""
+        """Write the number of a tick. `at` is level with the middle of the digits."""
         self.write(words, (at[0], at[1] - 0.33 * self.look.tick), self.look.tick, color=self.look.ink, **style)
 
     def paint(self, name: str, paths: list[Path], **style: Any) -> None:

@@ -86,7 +86,7 @@ class _Grid:
 def curves(
     panels: Sequence[Panel], lines: Sequence[Line], width: float, venue: Venue = NO_VENUE, place: Place | None = None
 ) -> Scene:
-    """`lines` are in the order of the legend, and the last is on top. Each panel has a curve with a value."""
+    """The whole plot. `lines` are in the legend's order, and the last is on top. Each panel must have a value."""
     check_width(width, place)
     look = Look.of(venue)
     legend_height = _legend_height(lines, width, look.axis)
@@ -125,7 +125,7 @@ def curves(
 
 
 def _legend_height(lines: Sequence[Line], width: float, size: float) -> float:
-    """An estimate, since the back end flows the legend. A citation is taken to be of author and year."""
+    """The legend's estimated height, since TeX flows it. A citation is taken to be of author and year."""
     rows, free = 0, 0.0
     for line in lines:
         needed = extent(line.label, size) + (3.5 + 8 * len(line.label.citations)) * size
@@ -145,7 +145,7 @@ def _best_grid(panels: Sequence[Panel], width: float, room: float, look: Look, l
 
 
 def _grid(panels: Sequence[Panel], columns: int, width: float, room: float, look: Look, lines: int) -> _Grid:
-    """More lines need higher panels. `room` is the height that the page leaves."""
+    """The sizes for so many columns of panels. More lines need higher panels, up to the `room` that the page leaves."""
     rows, each = math.ceil(len(panels) / columns), (width - 30) / columns - 8
     heading = max(len(lines_of(panel.heading, look.axis, 0.8 * each)) for panel in panels)
     most = (room - look.axis) / rows - (LEADING * heading + 1.55) * look.axis - _TICK - look.tick

@@ -24,7 +24,7 @@ def block(count: int, side: float) -> int:
 
 
 def heat_map(canvas: Canvas, box: Box, matrix: Array, scale: Scale, names: tuple[str, ...]) -> None:
-    """Without `names`, the tasks are numbered."""
+    """Draw one matrix into the box. Without `names`, the tasks are numbered."""
     count, look = len(matrix), canvas.look
     edges = [*range(0, count, block(count, box.width)), count]
     sums, counts = (
@@ -81,7 +81,7 @@ def depth_of_columns(names: tuple[str, ...], distance: float, size: float) -> fl
 
 
 def colour_bar(canvas: Canvas, bar: Box) -> None:
-    """Scores rise along its longer side."""
+    """Draw a colour bar, on which scores rise along the longer side."""
     for shade in range(SHADES):
         # Each piece reaches to the end, under the later ones, which leaves no seams.
         x, y = (shade / SHADES, 0) if bar.width > bar.height else (0, shade / SHADES)

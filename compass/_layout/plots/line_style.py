@@ -47,7 +47,7 @@ class Pen:
         return [layer for layer in layers if layer.paths]
 
     def icon(self, size: float) -> Scene:
-        """It stands on the baseline, and includes the space before the label."""
+        """The sample for the legend. It stands on the baseline, and includes the space before the label."""
         length, y = 18.2 if size >= 9 or self.marks_bound else 13, 0.3 * size  # A whole number of dashes.
         spots = [(length / 2, y)] if self.marks_bound or not self.line.is_bound else []
         pen = Pen(self.line, self.repeat, self.marks_bound, max(self.radius, 0.34 * size), self.width)
@@ -56,7 +56,7 @@ class Pen:
 
 
 def pens_for(lines: Sequence[Line], *, is_crowded: bool) -> dict[Line, Pen]:
-    """The last line with a shape has it filled, since authors list their own method last."""
+    """A pen for each line. The last line with a shape has it filled, since authors list their own method last."""
     marks_bound = sum(line.is_bound for line in lines) > 1
     radius, width = (2.1, 0.75) if is_crowded else (2.6, 1.0)
     pens = {}

@@ -27,7 +27,7 @@ class Matrix:
 
     @cached_property
     def scores(self) -> Array:
-        """The mean by the place of a task in each run's own order, with NaN where any run lacks the cell."""
+        """The mean of the runs, each in its own order of training. A cell that any run lacks is NaN."""
         return np.asarray(np.mean([run.matrix for run in self.found.runs if run.matrix is not None], axis=0))
 
     @cached_property
@@ -36,7 +36,7 @@ class Matrix:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Empty if the tasks are merely counted, or if the runs put different tasks in one place."""
+        """The tasks' names. Empty if the tasks are only numbered, or if the runs train them in different orders."""
         if self.found.orders_differ:
             return ()
         if named := [run.tasks for run in self.found.runs if run.naming == "names"]:

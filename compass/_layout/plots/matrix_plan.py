@@ -15,7 +15,7 @@ from compass._model.label import Label
 GAP = 9.0
 _LARGEST = 170.0
 _LONGEST_NAME = 9
-"""In sizes of its text."""
+"""The longest task name, as a multiple of its text size."""
 
 
 @dataclass(frozen=True)

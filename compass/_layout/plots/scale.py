@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from compass._model.colors import Color
 
 SHADES = 40
-"""TeX pays for each colour, and the eye tells no more apart."""
+"""The number of colours in a heat map. Each costs TeX time, and the eye tells no more apart."""
 _HEAT = tuple(map(Color, ("#FFFBD9", "#BCE4CB", "#6DB1C2", "#3474B0", "#1E2F6B")))
 """Lightness falls steadily, so the order survives printing in grey. None is grey, on which ICML allows no text."""
 

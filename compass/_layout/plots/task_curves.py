@@ -18,7 +18,7 @@ from compass.metrics._checks import Array
 
 POINTS, CURVES = 150, 20
 NAMED = 10
-"""More names would crowd each other. A curve is then known by the step at which its marker stands."""
+"""The most curves that get names. Beyond that, a curve is known by the step at which its marker stands."""
 TO_NAME = 7.5
 """From the edge of the curves to their names."""
 _INSET = 7
@@ -41,7 +41,7 @@ def step_distance(box: Box, count: int) -> float:
 def task_curves(
     canvas: Canvas, box: Box, matrix: Array, scale: Scale, steps: tuple[str, ...], names: tuple[str, ...]
 ) -> None:
-    """`steps` stand at the axis, and `names` at the ends of the curves. Either may be empty."""
+    """Draw each task's curve. `steps` label the axis, and `names` the ends of the curves. Either may be empty."""
     count, look = len(matrix), canvas.look
     distance = step_distance(box, count)
     first = box.left + _INSET + distance / 2 * (count == 1)
