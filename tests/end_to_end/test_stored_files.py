@@ -38,6 +38,14 @@ def test_a_stored_hook_builds_the_figure():
     assert read("latexmkrc") == read(STORED / "latexmkrc")
 
 
+def test_a_stored_svg_is_known_as_ours():
+    write("paper.tex", r"\includesvg{picture}")
+    assert "picture.svg: The manuscript includes this file" in cli("latexmk").stderr
+    describe("Brand new", name="compass.json", outputs=[{"kind": "compass", "file": "picture.svg"}])
+    cli("build")
+    assert "Brand new" in read("picture.svg")
+
+
 def test_synced_methods_are_still_there():
     shutil.copy("methods.json", os.environ["CLEVA_COMPASS_HOME"])
     [entry] = json.loads(cli("methods", "show", "labnet", "--format", "json").stdout)["entries"]
