@@ -98,7 +98,10 @@ def recover(tex: str, name: str, definition: Definition | None) -> list[Document
         used = document.data.pop("definition", DEFAULT)
         if used != (definition.name if definition else DEFAULT):
             raise error(
-                f"The figure was made with the definition {used}.", "Name its file with --definition.", Place(name, 1)
+                f"The figure was made with the definition {used}.",
+                "Read it with that definition.",
+                Place(name, 1),
+                terminal="Name its file with --definition.",
             )
     return documents or [read_filled(tex, name, definition or read_definition())]
 

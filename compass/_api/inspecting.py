@@ -15,7 +15,6 @@ from compass._description.definition import read_definition
 from compass._description.parse import parse_inputs
 from compass._model.method import Method
 from compass._results.files import matches
-from compass._results.read_runs import INSPECT
 from compass._results.spec import Scores, parse_scores
 from compass._results.survey.propose import survey
 from compass._tables.inspection import one_run, pinned_keys, scores_object, understood
@@ -68,9 +67,7 @@ def _method(method: Method) -> Iterator[str]:
 def _refused(raised: CompassError, written: list[Scores], folder: Path) -> Iterator[str]:
     yield "It cannot be read as it is:"
     for problem in raised.problems:
-        yield from (
-            f"  {line}" for line in str(replace(problem, fix=problem.fix.split(INSPECT)[0].strip())).split("\n")
-        )
+        yield from (f"  {line}" for line in str(replace(problem, terminal="")).split("\n"))
     blamed = {problem.place.file for problem in raised.problems}
     for scores in written:
         paths = [match.path for pattern, _ in scores.patterns for match in matches(pattern, folder)]

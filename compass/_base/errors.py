@@ -41,10 +41,13 @@ class Problem:
     message: str
     fix: str = ""
     place: Place = Place()
+    terminal: str = ""
+    """A last sentence of the fix that names a flag, a command or a function. The editor leaves it out."""
 
     def __str__(self) -> str:
         head = printable(": ".join(part for part in (str(self.place), self.message) if part))
-        return f"{head}\n  fix: {printable(self.fix)}" if self.fix else head
+        fix = " ".join(part for part in (self.fix, self.terminal) if part)
+        return f"{head}\n  fix: {printable(fix)}" if fix else head
 
 
 class CompassError(ValueError):
@@ -58,9 +61,9 @@ class CompassError(ValueError):
         return "\n".join(map(str, self.problems))
 
 
-def error(message: str, fix: str = "", place: Place | None = None) -> CompassError:
+def error(message: str, fix: str = "", place: Place | None = None, *, terminal: str = "") -> CompassError:
     """An exception for a single problem."""
-    return CompassError(Problem(message, fix, place or Place()))
+    return CompassError(Problem(message, fix, place or Place(), terminal))
 
 
 class Problems:

@@ -80,7 +80,8 @@ def synced() -> dict[str, Listing]:
     except (KeyError, TypeError, AttributeError, ValueError):
         pass
     message = "The synced methods are damaged, or from a newer release."
-    raise error(message, "Delete this file, and run `cleva-compass methods sync` again.", Place(str(path)))
+    terminal = "The command is `cleva-compass methods sync`."
+    raise error(message, "Delete this file, and sync again.", Place(str(path)), terminal=terminal)
 
 
 def everything() -> dict[str, Listing]:
@@ -109,7 +110,8 @@ def find(name: str) -> Listing | None:
         return ours
     listings, damage = available()
     if damage:
-        warn(f"{damage.message} So {show(name)} is the bundled method. {damage.fix}", damage.place)
+        message = f"{damage.message} So {show(name)} is the bundled method. {damage.fix}"
+        warn(message, damage.place, terminal=damage.terminal)
     if theirs := named(name, (listing for listing in listings if not listing.bundled)):
         notice(
             f"{show(name)} is the method that you synced from {theirs.source}. "

@@ -213,9 +213,10 @@ def _refuse_foreign_axes(entries: list[Any], document: Document, definition: Def
     if len(foreign) >= 3 and len(foreign) > len(keys) / 2:
         raise error(
             f"Most inner_level keys ({', '.join(map(show, foreign[:3]))}, ...) are not axes of {definition.name}.",
-            'If the file is for another compass, name its definition with --definition or the "definition" key. '
-            f"The axes here are: {', '.join(axes)}.",
+            f"The axes here are: {', '.join(axes)}. "
+            'If the file is for another compass, name its definition with the "definition" key.',
             document.place(("entries",)),
+            terminal="Or pass --definition.",
         )
 
 
@@ -224,7 +225,10 @@ def _with_synced_hint(fault: Fault, data: dict[str, Any]) -> Problem:
     if len(path) == 3 and path[::2] == ("entries", "use"):
         name = data["entries"][path[1]]["use"]
         if isinstance(name, str) and (listing := catalogue.find(name)) and not listing.bundled:
-            command = f"cleva-compass methods show {listing.key} --format json"
-            fix = f"A co-author will not have it. Copy in what `{command}` prints."
-            return Problem(f"{show(name)} is a synced method, and `use` takes only bundled ones.", fix, problem.place)
+            return Problem(
+                f"{show(name)} is a synced method, and `use` takes only bundled ones.",
+                "A co-author will not have it, so copy its entry from the catalogue.",
+                problem.place,
+                terminal=f"`cleva-compass methods show {listing.key} --format json` prints it.",
+            )
     return problem

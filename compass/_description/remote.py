@@ -96,11 +96,13 @@ def _download(url: str, timeout: float) -> bytes:
     except CompassError:
         raise
     except (OSError, HTTPException, ValueError) as cause:
-        fix = "Check the address and the connection, or allow more time with --timeout."
+        fix, terminal = "Check the address and the connection.", "To allow more time, pass --timeout."
         if isinstance(getattr(cause, "reason", None), ssl.SSLCertVerificationError):
             fix = "If you trust the server, name its authority's certificate in the variable SSL_CERT_FILE."
+            terminal = ""
         kind = _NotFoundError if isinstance(cause, HTTPError) and cause.code == 404 else CompassError
-        raise kind(Problem(f"The download failed: {' '.join(str(cause).split())}.", fix, Place(url))) from None
+        message = f"The download failed: {' '.join(str(cause).split())}."
+        raise kind(Problem(message, fix, Place(url), terminal)) from None
     return bytes(data)
 
 

@@ -26,7 +26,7 @@ def original_json(description: Description, *, raw_tex: bool) -> dict[str, Any]:
     """Every mark spelled out, with a notice for all that the format cannot hold."""
     if description.definition.files:
         name = description.definition.name
-        notice(f"The original format cannot name the definition {name}; pass --definition with this file.")
+        notice(f"The original format cannot name the definition {name}.", terminal="Pass --definition with this file.")
     if stored := description.options.stated:
         notice(f'The original format cannot hold "figure" ({", ".join(stored)}); it is left out.')
     for key in (key for key in ("benchmarks", "outputs") if getattr(description, key)):

@@ -164,7 +164,7 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], dict[str, Any]]]:
     def synchronise() -> dict[str, Any]:
         source = request.args.get("source", "").strip()
         if not source.startswith(("http://", "https://")):
-            raise error("The editor syncs only from a URL.", "For a folder, run `cleva-compass methods sync FOLDER`.")
+            raise error("The editor syncs only from a URL.", "Give an address that starts with https://.")
         return {"outcomes": list(map(str, sync(source)))}
 
     return {

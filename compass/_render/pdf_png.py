@@ -38,7 +38,8 @@ def scene_png(scene: Scene, dpi: float) -> bytes:
     if not isinstance(dpi, Real) or not _LEAST_DPI <= float(dpi) <= most:
         raise error(
             f"A resolution of {show(dpi)} dpi is out of range; a PNG may have {limits.PNG_PIXELS // 10**6} megapixels.",
-            f"For this figure, use a --dpi from {_LEAST_DPI} to {most}.",
+            "Make the figure smaller." if isinstance(dpi, Real) and float(dpi) > most else "",
+            terminal=f"This figure allows a --dpi from {_LEAST_DPI} to {most}.",
         )
     png = _typeset(scene, white=True, format="png", ppi=float(dpi))
     if b"pHYs" in png[:100]:

@@ -31,7 +31,6 @@ from compass._results.select import chosen_in_file, finished
 from compass._results.spec import Scores, is_avalanche_dict
 
 FileReader = Callable[[ResultFile, Reading], Sequence[Observations]]
-INSPECT = "To see what the file holds, run: cleva-compass inspect"
 
 
 def read_runs(
@@ -133,7 +132,7 @@ class _Gathered:
         runs = chosen_in_file([build_run(one, self.reading) for one in found], self.reading, place)
         self.budget.spend(sum(len(run.tasks) ** 2 for run in runs if isinstance(run, Run)), len(runs))
         for run in runs:
-            own = replace(run, fix=self._with_inspect(run.fix, place)) if isinstance(run, Unusable) else run
+            own = replace(run, terminal=self._inspect_hint(place)) if isinstance(run, Unusable) else run
             self.runs.append(replace(own, benchmark=benchmark or run.benchmark))
 
     def all_runs(self) -> list[Run | Unusable]:
@@ -146,8 +145,9 @@ class _Gathered:
             raise CompassError(*self.unwanted[:5])
         return self.runs
 
-    def _with_inspect(self, fix: str, place: Place) -> str:
-        return f"{fix} {INSPECT} {shlex.quote(str(place.file))}" if self.is_on_disk else fix
+    def _inspect_hint(self, place: Place) -> str:
+        command = f"cleva-compass inspect {shlex.quote(str(place.file))}"
+        return f"To see what the file holds, run: {command}" if self.is_on_disk else ""
 
     @contextmanager
     def _naming_inspect(self, place: Place) -> Iterator[None]:
@@ -155,7 +155,7 @@ class _Gathered:
             yield
         except CompassError as raised:
             *others, last = raised.problems
-            raise CompassError(*others, replace(last, fix=self._with_inspect(last.fix, place))) from None
+            raise CompassError(*others, replace(last, terminal=self._inspect_hint(place))) from None
 
 
 def by_benchmark(found: Sequence[Run | Unusable]) -> dict[str, list[Run]]:

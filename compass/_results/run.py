@@ -38,6 +38,8 @@ class Unusable:
     fix: str = _FINISH
     name: str = ""
     benchmark: str = ""
+    terminal: str = ""
+    """As in `Problem`."""
 
     @property
     def is_unfinished(self) -> bool:

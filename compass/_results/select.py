@@ -73,7 +73,7 @@ def finished(found: Sequence[Run | Unusable]) -> list[Run]:
         if runs:
             state = "are incomplete and" if all(run.is_unfinished for run in unusable) else "cannot be used and are"
             warn(f"{len(unusable)} of {len(found)} runs {state} left out: {reasons}.", place)
-        problems.append(Problem(f"No run can be used: {reasons}.", unusable[0].fix, place))
+        problems.append(Problem(f"No run can be used: {reasons}.", unusable[0].fix, place, unusable[0].terminal))
     if not runs:
         raise CompassError(*problems)
     return in_own_orders(runs)

@@ -3,14 +3,17 @@
 import csv
 import io
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 import compass
 from compass._api.editing import transfer, views
+from compass._api.editing.messages import notice_views, problem_views
 from compass._api.editing.workspace import Workspace
 from compass._base.notices import collect
-from tests.helpers import shared
+from tests.helpers import EXAMPLES, describe, shared, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::compass.CompassWarning")
 
@@ -92,3 +95,48 @@ def test_the_released_routes_keep_their_answers():
     assert (entry["panel"], entry["runs"], entry["tasks"]) == (0, 1, 2)
     assert entry["metrics"]["average_performance"] == "85.0"
     assert ">A</text>" in view["svg"]
+
+
+def with_a_changed_result_file(content):
+    write("a.csv", "60,\n50,90")
+    workspace = Workspace(describe({"label": "A", "results": {"scores": "a.csv"}}), None, False)
+    write("a.csv", content)
+    workspace.read(workspace.data)
+
+
+def importing_a_figure_of_another_definition():
+    compass.load(EXAMPLES / "causality" / "compass.json").save("other.tex")
+    workspace = Workspace(None, None, False)
+    transfer.imported(workspace, [("other.tex", io.BytesIO(Path("other.tex").read_bytes()))], workspace.definition)
+
+
+def exporting(form, entry=None, **figure):
+    workspace = Workspace(None, None, False)
+    transfer.exported(workspace, workspace.read({"entries": [entry or {"label": "A"}], "figure": figure}), form, 0)
+
+
+ACTIONS_WITH_A_FLAG = {
+    "--raw-tex": lambda: exporting("svg", {"label": r"\input{x}"}),
+    "--width": lambda: exporting("svg", width="1in"),
+    "--dpi": lambda: exporting("png", width="60in"),
+    "pass --definition": lambda: exporting("svg", {"label": "A", "inner_level": {"p": 1, "q": 1, "z": 1}}),
+    "with --definition": importing_a_figure_of_another_definition,
+    "inspect a.csv": lambda: with_a_changed_result_file("words"),
+    "cleva-compass inspect": lambda: with_a_changed_result_file(
+        "step,task,acc\n1,1,60\n1,2,9\n1,3,9\n2,1,50\n2,2,90\n2,3,9"
+    ),
+}
+
+
+@pytest.mark.parametrize("flag", ACTIONS_WITH_A_FLAG)
+def test_flags_and_commands_are_named_in_a_terminal_but_not_in_the_page(flag):
+    problems = ()
+    with collect() as notices:
+        try:
+            ACTIONS_WITH_A_FLAG[flag]()
+        except compass.CompassError as raised:
+            problems = raised.problems
+    assert flag in " ".join(map(str, [*problems, *notices]))
+    shown = [view["text"] for view in [*problem_views(problems), *notice_views(notices)]]
+    assert shown
+    assert not re.search("--[a-z]|cleva-compass", " ".join(shown))

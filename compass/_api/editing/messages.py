@@ -10,14 +10,13 @@ from typing import Any
 from compass._base.errors import Place, Problem
 from compass._base.notices import CompassNotice, CompassWarning
 
-# Messages name a key, and then its flag in brackets: "head" (--head NME).
+# Messages about result files name a key, and then its flag in brackets: "head" (--head NME).
 _FLAG = re.compile(r" \(--[^()]*\)")
 
 
 def problem_views(problems: Iterable[Problem]) -> list[dict[str, Any]]:
-    return [
-        _view("error", str(problem), str(replace(problem, place=Place())), problem.place, "") for problem in problems
-    ]
+    plain = (replace(problem, terminal="") for problem in problems)
+    return [_view("error", str(one), str(replace(one, place=Place())), one.place, "") for one in plain]
 
 
 def notice_views(notices: Iterable[CompassWarning]) -> list[dict[str, Any]]:

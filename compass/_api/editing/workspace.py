@@ -145,7 +145,7 @@ class Workspace:
         if named not in (None, DEFAULT) and not definition.files:
             raise error(
                 f"This file is for the definition {show(named)}.",
-                "Open it with `cleva-compass edit`.",
+                "Start the editor on that file instead of importing it.",
                 document.place(("definition",)),
             )
 

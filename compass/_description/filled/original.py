@@ -48,8 +48,8 @@ class _Filled:
             self._mark(strip, entries)
         return entries
 
-    def _error(self, at: re.Match[str], message: str, fix: str = _BY_HAND) -> CompassError:
-        return error(message, fix, Place(self.name, self.tex.count("\n", 0, at.start()) + 1))
+    def _error(self, at: re.Match[str], message: str, fix: str = _BY_HAND, terminal: str = "") -> CompassError:
+        return error(message, fix, Place(self.name, self.tex.count("\n", 0, at.start()) + 1), terminal=terminal)
 
     def _color(self, expression: str, at: re.Match[str]) -> str:
         expression = expression.replace(" ", "")
@@ -122,6 +122,4 @@ class _Filled:
         likeness = [SequenceMatcher(None, normal(text[:100]), normal(item.label.text)).ratio() for item in items]
         if not 0 <= index < len(items) or likeness[index] < max(0.6, *likeness):
             message = f"The label {show(text.strip())} is not what {self.definition.name} has in this position."
-            raise self._error(
-                at, message, "Describe the edited compass in a definition, and pass it with --definition."
-            )
+            raise self._error(at, message, "Describe the edited compass in a definition.", "Pass it with --definition.")

@@ -47,11 +47,12 @@ class Source:
         yield
         self.depth -= 1
 
-    def refuse(self, fault: str, fix: str) -> CompassError:
-        return error(f"The label {show(self.text)} {fault}.", fix)
+    def refuse(self, fault: str, fix: str, terminal: str = "") -> CompassError:
+        return error(f"The label {show(self.text)} {fault}.", fix, terminal=terminal)
 
     def unknown(self, command: str) -> CompassError:
         return self.refuse(
             f"uses \\{command}, which is not among the commands allowed there",
-            "Remove it, or pass --raw-tex (raw_tex=True in Python) if you trust this file.",
+            "Remove it.",
+            "Or pass --raw-tex (raw_tex=True in Python) if you trust this file.",
         )

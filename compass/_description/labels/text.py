@@ -72,7 +72,7 @@ _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘", "
 def parse(text: str) -> tuple[Span, ...]:
     source = Source(text)
     if "^^" in text:
-        raise source.refuse("holds ^^, with which TeX spells hidden characters", "Remove it, or pass --raw-tex.")
+        raise source.refuse("holds ^^, with which TeX spells hidden characters", "Remove it.", "Or pass --raw-tex.")
     spans = _TextParser(source).sequence(Style())
     if source.peek():
         raise source.refuse("has a } that closes nothing", r"Remove it, or write \} to print one.")

@@ -71,7 +71,8 @@ def layout(
         needed = width_for(description.definition, venue.min_text)
         warn(
             f"At a width of {width / 72:.3g}in the text is only {math.floor(frame.size * 10) / 10:g} pt. "
-            f'For {venue.min_text:g} pt, set "width" to {needed / 72:g}in or more (--width {needed / 72:g}in).'
+            f'For {venue.min_text:g} pt, set "width" to {needed / 72:g}in or more.',
+            terminal=f"The flag is --width {needed / 72:g}in.",
         )
     if venue.text_width and width > venue.text_width * 72 + 0.1:
         warn(f"A width of {width / 72:.3g}in is more than {venue.title}'s text width of {venue.text_width:.3g}in.")
