@@ -2,13 +2,14 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 import compass
-from tests.helpers import EXAMPLES, describe, eventually, read, write
-from tests.helpers.editor import SCORES, downloaded, metric, press, saved, settled
+from tests.helpers import EXAMPLES, cli, describe, eventually, read, write
+from tests.helpers.editor import SCORES, downloaded, drop, metric, press, saved, settled
 
 pytestmark = pytest.mark.filterwarnings("ignore::compass.CompassWarning")
 MINE = {"entries": [{"label": "Ours", "outer_level": {"memory": True}}]}
@@ -158,3 +159,65 @@ def test_leaving_the_original_format_is_said(page, edit):
     saved(page)
     expect(page.locator("#messages")).to_contain_text("was saved in the current format")
     assert json.loads(downloaded(page, "Export the original format"))["entries"][0]["inner_level"]["online"] == 2
+
+
+def whole_paper():
+    """It has every key of a paper. JavaScript would sort its benchmarks' names, and read 2.0 as 2."""
+    for benchmark in ("20", "5"):
+        for seed in (1, 2):
+            write(f"runs/{benchmark}/seed{seed}.csv", SCORES.replace("50", str(int(benchmark) + seed)))
+    quoted = {"20": {"average_performance": 82.0, "taken_from": "key"}, "5": {"average_performance": 76.9}}
+    given = {"compute_time": {"per_run": [100.0, 120], "unit": "s"}, "mac_operations": 2**60 + 1, "parameters": 2.0}
+    ours = {"scores": "runs/{benchmark}/seed{run}.csv", **given}
+    acc = {"metric": "average_performance", "heading": "Acc", "digits": 1, "better": "higher"}
+    table = {"percent": True, "digits": 2, "best": "bold", "spread": "sem", "note": "full", "per_task": False}
+    return {
+        "figure": {"venue": "icml"},
+        "benchmarks": {"20": ["CIFAR", "20 tasks"], "5": ["CIFAR", "5 tasks"]},
+        "entries": [
+            {"id": "joint", "label": "Joint", "bound": True, "results": {"unit": "percent", "benchmarks": quoted}},
+            {"id": "ours", "label": "Ours", "shape": "star", "inner_level": {"online": 2.0}, "results": ours},
+        ],
+        "outputs": [
+            {"kind": "compass", "file": "figure.tex", "entries": ["ours"], "repeat": ["ours"], "width": "column"},
+            {
+                "kind": "table",
+                "file": "t.tex",
+                "entries": [["joint"], ["ours"]],
+                "columns": ["parameters", acc],
+                **table,
+            },
+            {"kind": "curves", "file": "curves.tex", "benchmarks": ["5"], "label": "Accuracy", "spread": "ci95"},
+            {"kind": "numbers", "file": "numbers.tex", "percent": True},
+            {"kind": "matrices", "file": "matrices.tex"},
+            {"kind": "marks", "file": "marks.tex"},
+        ],
+    }
+
+
+def test_a_whole_paper_is_exported_restored_downloaded_and_saved_unchanged(page, edit):
+    data = whole_paper()
+    cli("build", write("c.json", data))
+    edit("c.json")
+    for output in data["outputs"]:
+        press(page, "Export…")
+        button = "TikZ (.tex)" if output["kind"] == "compass" else f"{output['kind'].capitalize()} as LaTeX"
+        assert downloaded(page, button) == Path(output["file"]).read_bytes()
+    press(page, "Ours")
+    expect(page.get_by_role("radio", name="Online: unsupervised")).to_be_checked()
+    page.get_by_role("switch", name="Openness").check()
+    data["entries"][1]["outer_level"] = {"openness": True}
+    reload(page)
+    describe("Theirs")
+    assert json.dumps(json.loads(downloaded(page, "Download my version"))) == json.dumps(data)
+    press(page, "Save")
+    press(page, "Overwrite it")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert json.dumps(json.loads(read("c.json"))) == json.dumps(data)
+
+    press(page, "Joint")
+    page.get_by_label("Add to benchmark").fill("10")
+    drop(page, "#entry", [["a.csv", SCORES]])
+    expect(page.locator(".run")).to_have_count(1)
+    changed = saved(page)
+    assert list(changed["benchmarks"]) == list(changed["entries"][0]["results"]["benchmarks"]) == ["20", "5", "10"]

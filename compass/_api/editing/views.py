@@ -15,6 +15,7 @@ from compass._build.rendering import Rendering
 from compass._description import catalogue
 from compass._description.labels import read_label
 from compass._description.remote import DEFAULT_SOURCE
+from compass._description.selection import benchmark_names
 from compass._layout.compass.frame import Frame, axis_angle
 from compass._layout.compass.sheet import sheet
 from compass._layout.compass.targets import targets
@@ -97,7 +98,11 @@ def preview(description: Description, known: str | None = None) -> dict[str, Any
             entry |= {"text": method.label.text, "panels": [*entry["panels"], number], **_look(identity)}
     for index in plan(description, Output({"kind": "compass"}), Options()).drawn:
         entries[index]["drawn_by_default"] = True
-    view = {"centers": [(x - scene.low[0], scene.high[1] - y) for x, y in centers], "entries": entries}
+    view = {
+        "centers": [(x - scene.low[0], scene.high[1] - y) for x, y in centers],
+        "entries": entries,
+        "benchmarks": [name for name in benchmark_names(description) if name],
+    }
     if known is None:
         view["entries"] = [entry | _released_fields(entry) for entry in entries]
         return {**view, "svg": scene_svg(scene), **_areas(figure.paint.frame)}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
 import threading
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -62,7 +61,6 @@ class Workspace:
         self._definitions: dict[str | None, Definition] = {None: self._forced or read_definition()}
         self._patterns: set[str] = set()
         self._bibs: set[Path] = set()
-        self._long_numbers: dict[float, int] = {}
         if not self.folder.is_dir():
             raise error("There is no such folder.", "Create it first.", Place(shown(self.folder)))
         self.open()
@@ -85,7 +83,6 @@ class Workspace:
         self._definitions[self.data.get("definition")] = self.definition
         self._patterns |= {p for method in description.methods for p in patterns(method.source.get("results", {}))}
         self._bibs |= _bibs(description)
-        self._long_numbers |= {float(n): int(n) for n in re.findall(r"(?<![\d.])-?\d{16,300}(?![\d.])", document.text)}
 
     def state(self) -> dict[str, Any]:
         """What the page starts from: the file as it is on disk now, or as it last was if it is faulty now."""
@@ -130,7 +127,7 @@ class Workspace:
 
     def read(self, data: Any) -> Description:
         """The page's description, checked as the command line would check it."""
-        document = _Sent(self._exact(data) if self._long_numbers else data, folder=self.folder)
+        document = _Sent(data, folder=self.folder)
         definition = self.definition_named(top_level(document, "definition"))
         description = read_inputs([document], definition=definition, raw_tex=self.raw_tex, evaluator=self._evaluate)
         if not _bibs(description) <= self._bibs:
@@ -171,7 +168,7 @@ class Workspace:
         if self.path is None:
             raise error("The editor was started without a file.", "Export the description instead.")
         description = self.read(data)
-        data = canonical(Document(self._exact(data)), description.definition)[0]
+        data = canonical(Document(data), description.definition)[0]
         content = json_text(data).encode()
         if len(content) > limits.DESCRIPTION_BYTES:
             raise error(
@@ -187,18 +184,6 @@ class Workspace:
 
     def _content(self) -> bytes | None:
         return read_bytes(self.path, limits.DESCRIPTION_BYTES) if self.path and self.path.exists() else None
-
-    def _exact(self, value: Any) -> Any:
-        """JavaScript rounds integers past 2**53, such as counts of operations. This gives them their digits back."""
-        if isinstance(value, dict):
-            return {key: self._exact(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._exact(item) for item in value]
-        return (
-            self._long_numbers.get(float(value), value)
-            if type(value) in (int, float) and 2**53 <= abs(value) < 1e300
-            else value
-        )
 
     def _evaluate(
         self, results: Mapping[str, Any], folder: Path, locate: Locator, wanted: Collection[str] | None = None

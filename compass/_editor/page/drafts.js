@@ -1,12 +1,13 @@
 // Keeps unsaved work through a reload, and asks before the tab is closed on it.
 
+import { stringify } from "./json.js";
 import { isDirty, startFrom, state, subscribe, text } from "./store.js";
 
 /** Starts from the server's state, and from this tab's unsaved work if there is any. Says whether there was. */
 export function start({ description, vocabulary, file, base, identity, faults }) {
   const key = `cleva-compass:${identity}`;
   const draft = JSON.parse(sessionStorage.getItem(key)) ?? {};
-  const saved = JSON.stringify(description);
+  const saved = stringify(description);
   const isRestored = Boolean(draft.text) && draft.text !== saved;
   const shelved = (draft.shelved ?? []).filter((version) => version !== saved);
   // A draft keeps its own base, so that saving asks if the file has changed since.

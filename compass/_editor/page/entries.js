@@ -1,5 +1,6 @@
 // The list of entries.
 
+import { declareBenchmarks } from "./benchmarks.js";
 import { $, html, setAttribute, setText, svg } from "./dom.js";
 import { canShow, currentTab, forget, isShown, setShown, swap, welcome } from "./outputs.js";
 import { change, copy, entry, select, state, subscribe } from "./store.js";
@@ -23,8 +24,7 @@ export function addEntries(entries, { figure = {}, benchmarks = {}, outputs = []
     // Where benchmarks are declared, results that name another would be refused.
     const named = description.entries.flatMap((one) => Object.keys(one.results?.benchmarks ?? {}));
     if (description.benchmarks || (isFirst && Object.keys(benchmarks).length)) {
-      description.benchmarks ??= {};
-      for (const name of [...Object.keys(benchmarks), ...named]) description.benchmarks[name] ??= benchmarks[name] ?? name;
+      declareBenchmarks([...Object.keys(benchmarks), ...named], benchmarks);
     }
     if (isFirst && outputs.length) description.outputs ??= outputs;
   });

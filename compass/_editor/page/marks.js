@@ -14,7 +14,7 @@ export const levelWords = () => ["none", ...state.vocabulary.levels.map((level) 
 
 /** A level's word, or a number on a scale. */
 function spelled(level) {
-  return state.vocabulary.levels.length && typeof level === "number" ? levelWords()[level] : level;
+  return state.vocabulary.levels.length && typeof level !== "string" ? levelWords()[level] : level;
 }
 
 export const levelOf = (key) => spelled(entry().inner_level?.[key] ?? defaults("inner_level")[key] ?? 0);

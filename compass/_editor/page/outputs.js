@@ -1,6 +1,7 @@
 // The description's `outputs`: which there are, and which entries they name.
 
 import { capitalised } from "./dom.js";
+import { stringify } from "./json.js";
 import { change, put, state } from "./store.js";
 
 const ALWAYS_OFFERED = ["compass", "table", "curves"];
@@ -34,7 +35,7 @@ export const currentTab = () => tabs().find(({ key }) => key === state.tab) ?? t
 /** What to send for a tab. An output that is not declared is shown as it would be if it were. */
 export function requestFor({ index, output }) {
   const outputs = index < 0 ? [...declared(), output] : declared();
-  return { query: { output: outputs.indexOf(output) }, body: JSON.stringify({ ...state.description, outputs }) };
+  return { query: { output: outputs.indexOf(output) }, body: stringify({ ...state.description, outputs }) };
 }
 
 /** Changes the output that the stage shows, and declares it if need be. */

@@ -1,6 +1,7 @@
 // The dialog "Read as…". Its fields are made from the schemas of the keys, which the server lists.
 
 import { $, capitalised, html, option } from "./dom.js";
+import { parse, stringify } from "./json.js";
 import { choose, listOf } from "./runs.js";
 import { state } from "./store.js";
 
@@ -21,7 +22,7 @@ export function spelled(key, value) {
   if (value === undefined) return "";
   const label = Object.entries(valuesOf(key)).find(([, known]) => known === value)?.[0];
   if (Array.isArray(value) && !value.some((item) => String(item).includes(","))) return value.join(", ");
-  return label ?? (typeof value === "object" ? JSON.stringify(value) : String(value));
+  return label ?? (typeof value === "object" ? stringify(value) : String(value));
 }
 
 function parsed(key, typed) {
@@ -30,7 +31,7 @@ function parsed(key, typed) {
   if (type === "array" && !typed.startsWith("[")) return typed.split(",").map((item) => item.trim());
   if (type === "string") return typed;
   try {
-    return valuesOf(key)[typed] ?? JSON.parse(typed);
+    return valuesOf(key)[typed] ?? parse(typed);
   } catch {
     return typed; // The server says what it should have been.
   }

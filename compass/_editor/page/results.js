@@ -1,5 +1,6 @@
 // The selected entry's runs and metrics for each benchmark, and the messages about every entry's results.
 
+import { benchmarkNames } from "./benchmarks.js";
 import { $, capitalised, counted, html, option, setText, showIfChanged } from "./dom.js";
 import { addMessages, leadTo, messagesOf } from "./messages.js";
 import { openReading, spelled, valuesOf } from "./reading.js";
@@ -55,8 +56,7 @@ function show() {
     ? `Fills: ${view.fills.join(", ") || "nothing"}.`
     : "Drop result files or a folder here: score matrices, or what a framework such as Avalanche or PyCIL wrote. Each adds its runs.");
 
-  const all = (state.view?.entries ?? []).flatMap((one) => one?.benchmarks.map((found) => found.name) ?? []);
-  const known = [...new Set([...Object.keys(state.description.benchmarks ?? {}), ...all])].filter(Boolean);
+  const known = benchmarkNames();
   showIfChanged($("benchmarks"), known, () => known.map((name) => option(name)));
 }
 

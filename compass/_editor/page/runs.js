@@ -3,6 +3,7 @@
 // A list has `sources`, the server's `reports` on them, `messages` about them all, and `base`: the `results` that the
 // entry had before the list was first changed. A source is a dropped file or folder, a stored run, or the named paths.
 
+import { declareBenchmarks } from "./benchmarks.js";
 import { failure, messagesOf, report, warning } from "./messages.js";
 import { queue, upload } from "./server.js";
 import { announce, change, put, state } from "./store.js";
@@ -52,7 +53,7 @@ export const changeSources = (entry, edit) => inTurn(async () => {
   change(({ benchmarks }) => {
     put(entry, "results", Object.keys(answer.results).length ? answer.results : undefined);
     entry[LIST] = { base: list.base, sources, reports: answer.reports, messages: answer.messages };
-    for (const name of Object.keys(answer.results.benchmarks ?? {})) if (benchmarks) benchmarks[name] ??= name;
+    if (benchmarks) declareBenchmarks(Object.keys(answer.results.benchmarks ?? {}));
   });
   return true;
 });

@@ -2,6 +2,7 @@
 
 import { $, offerDownload, setText } from "./dom.js";
 import { download, stem } from "./files.js";
+import { parse, stringify } from "./json.js";
 import { addBanner, addMessages, failure, messagesOf, note, report, warning } from "./messages.js";
 import { ask, queue } from "./server.js";
 import { isDirty, markSaved, replaceDescription, setStatus, state, subscribe, text } from "./store.js";
@@ -12,7 +13,7 @@ let hasEdits = false; // Since the file was loaded. Saved ones count too, since 
 const original = { was: false, is: false }; // Whether the file has the original tool's format.
 
 /** Needs no server, and no description that is free of faults. */
-const downloadVersion = (version) => offerDownload(new Blob([`${JSON.stringify(JSON.parse(version), null, 2)}\n`]), `${stem()}-unsaved.json`);
+const downloadVersion = (version) => offerDownload(new Blob([`${stringify(parse(version), 2)}\n`]), `${stem()}-unsaved.json`);
 
 /** `overwritten` is the digest of a file that the user has agreed to replace. */
 export const save = (overwritten) => inTurn(async () => {
@@ -67,7 +68,7 @@ function banner() {
   }
   for (const version of state.shelved.filter((one) => one !== text())) {
     found.push(note("Your version from before the file was loaded is kept.", {
-      "Restore it": () => replaceDescription(JSON.parse(version)),
+      "Restore it": () => replaceDescription(parse(version)),
       "Download it": () => downloadVersion(version),
       "Discard it": () => setStatus({ shelved: state.shelved.filter((one) => one !== version) }),
     }));

@@ -1,5 +1,7 @@
 // The description as JSON, with its history. Whatever the page does not touch stays as it is.
 
+import { parse, stringify } from "./json.js";
+
 export const state = {
   description: null,
   selected: 0,
@@ -20,8 +22,9 @@ const past = [];
 const future = [];
 const listeners = [];
 let lastGesture = null;
+let written = ""; // The description as text. Many listeners ask for it after each change.
 
-export const text = () => JSON.stringify(state.description);
+export const text = () => written;
 export const entry = () => state.description.entries[state.selected];
 export const isDirty = () => text() !== state.saved;
 export const canUndo = () => past.length > 0;
@@ -41,21 +44,27 @@ export function setStatus(facts) {
   announce("status");
 }
 
-/** A deep copy that shares `results`, which are replaced and never changed, and what stands under symbols. */
+/** A deep copy. It shares `results`, `benchmarks` and the values of symbol keys, which are replaced but never changed. */
 export function copy(value) {
   if (Array.isArray(value)) return value.map(copy);
-  if (value === null || typeof value !== "object") return value;
+  if (value === null || typeof value !== "object" || value instanceof Number) return value;
   const copied = { ...value };
-  for (const key of Object.keys(value)) if (key !== "results") copied[key] = copy(value[key]);
+  for (const key of Object.keys(value)) if (key !== "results" && key !== "benchmarks") copied[key] = copy(value[key]);
   return copied;
 }
 
 const snapshot = () => ({ description: copy(state.description), selected: state.selected });
 
+function restore(step) {
+  Object.assign(state, step);
+  written = stringify(state.description);
+}
+
 /** One step of undo. Changes in a row with the same `gesture`, such as typing in one field, make one step. */
 export function change(edit, gesture = null) {
   const [before, step] = [text(), snapshot()];
   edit(state.description);
+  written = stringify(state.description);
   if (text() === before) return announce("status");
   if (gesture === null || gesture !== lastGesture) past.push(step);
   lastGesture = gesture;
@@ -84,7 +93,7 @@ export function putInside(object, section, key, value) {
 function travel(from, to) {
   if (!from.length) return;
   to.push(snapshot());
-  Object.assign(state, from.pop());
+  restore(from.pop());
   lastGesture = null;
   announce("history");
 }
@@ -94,7 +103,7 @@ export const redo = () => travel(future, past);
 
 /** Puts a whole other version in place, as one step of undo. */
 export function replaceDescription(description) {
-  if (JSON.stringify(description) === text()) return;
+  if (stringify(description) === text()) return;
   future.splice(0, Infinity, { description, selected: state.selected });
   redo();
 }
@@ -108,6 +117,6 @@ export function markSaved(saved, base) {
 
 /** Starts from these versions of the description. The last is the present one, and Undo reaches the others. */
 export function startFrom(versions, selected) {
-  past.push(...versions.map((version) => ({ description: JSON.parse(version), selected })));
-  Object.assign(state, past.pop());
+  past.push(...versions.map((version) => ({ description: parse(version), selected })));
+  restore(past.pop());
 }
