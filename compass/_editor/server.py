@@ -97,7 +97,7 @@ def _app(workspace: Workspace, port: int, token: str) -> Flask:
             return _answer({"problems": ["The file has changed on disk."], "disk": workspace.on_disk()}, 409)
         except OSError as cause:
             return _answer({"problems": [f"Reading or writing failed: {cause.strerror}."]}, 500)
-        return _answer({**result, "notices": notice_views(messages)})
+        return _answer({**result, "notices": notice_views(messages)}, 422 if "problems" in result else 200)
 
     return app
 
@@ -169,7 +169,7 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], dict[str, Any]]]:
 
     return {
         "state": lambda: {**workspace.state(), "vocabulary": views.vocabulary(workspace.definition)},
-        "ping": lambda: {"disk": workspace.on_disk()},
+        "ping": lambda: {"disk": workspace.on_disk(), "referred": workspace.referred_digest()},
         "preview": preview,
         "output": output,
         "save": save,

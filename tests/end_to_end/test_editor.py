@@ -287,3 +287,11 @@ def test_it_reads_only_what_the_file_referred_to(serve):
 
     assert (runs_of("named.csv"), runs_of("other.csv")) == (1, 0)
     assert "only from a URL" in request(url, "api/sync?source=.", "")[1]
+
+
+def test_the_state_of_a_broken_file_is_an_error(serve):
+    url = serve(describe("A"))
+    write("c.json", '{"entries": [,]}')
+    status, answer = request(url, "api/state", "")
+    assert status == 422
+    assert json.loads(answer)["problems"][0].startswith("c.json:1:")

@@ -2,6 +2,7 @@
 
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -228,3 +229,70 @@ def test_a_framework_s_folder_is_one_run(page, edit):
     assert saved(page)["entries"][0]["results"] == {
         "scores": {"values": [[80], [60, 90]], "tasks": ["FOMC", "ScienceQA"]}
     }
+
+
+def table_rows(page):
+    page.get_by_role("tab", name="Table").click()
+    return page.locator("#sheet tbody tr")
+
+
+def test_scores_without_a_benchmark_are_not_printed_under_each_in_silence(page, edit):
+    both = {"benchmarks": {"cifar": {"scores": [[80], [60, 90]]}, "inr": {"scores": [[80], [40, 90]]}}}
+    edit(describe({"label": "A", "results": both}, {"label": "B", "results": {"parameters": 5}}))
+    warning = page.locator("#messages .warning", has_text="printed for each of cifar, inr")
+    expect(warning).to_have_count(0)
+    drop(page, "#entries li:last-child", [["b.csv", "80,\n20,90\n"]])
+    expect(warning).to_have_count(1)
+    saved(page)
+    edit("c.json")
+    press(page, "Show the entry")
+    press(page, "Benchmark: inr")
+    expect(warning).to_have_count(0)
+    assert saved(page)["entries"][1]["results"] == {
+        "parameters": 5,
+        "benchmarks": {"inr": {"scores": [[80], [20, 90]]}},
+    }
+
+
+def test_subfolders_become_benchmarks_that_the_description_does_not_declare(page, edit):
+    for method, benchmark, score in (("a", "cifar", 50), ("a", "inr", 20), ("b", "cifar", 53), ("b", "inr", 23)):
+        write(f"{method}/{benchmark}/seed0.csv", SCORES.replace("50", str(score)))
+    write("b/inr/notes.txt", "Started on Monday.")
+    edit(describe("A", "B"))
+    drop_from_disk(page, "#entry", "a")
+    expect(page.locator("#messages .warning")).to_contain_text("averaged as runs of one experiment")
+    press(page, "Each subfolder is a benchmark")
+    expect(metric(page, "average performance")).to_have_text(["70.0", "60.0"])
+    expect(page.locator("#messages .warning")).to_have_count(0)
+    press(page, "B")
+    drop_from_disk(page, "#entry", "b")
+    expect(metric(page, "average performance")).to_have_text(["71.0", "61.0"])
+
+
+def test_dropped_scores_are_not_credited_to_another_paper_in_silence(page, edit):
+    edit(describe({"label": "A", "results": {"average_performance": 70, "taken_from": "smith20"}}))
+    drop(page, "#entry", [["mine.csv", SCORES]])
+    expect(page.locator("#messages .warning")).to_contain_text('the dropped numbers are from "smith20"')
+
+
+def test_the_numbers_follow_result_files_that_change_on_disk(page, edit):
+    write("runs/seed1.csv", SCORES)
+    edit(describe({"label": "A", "results": {"scores": "runs/*.csv"}}))
+    expect(table_rows(page)).to_contain_text("70.0")
+    write("runs/seed2.csv", SCORES.replace("50", "56"))
+    expect(page.locator("#sheet tbody")).to_contain_text("71.0 ± 1.4")
+    expect(metric(page, "average performance")).to_have_text("71.0 ± 1.4")
+    write("runs/seed2.csv", "No scores.")
+    expect(page.locator("#sheet")).to_contain_text("cannot be drawn")
+    expect(page.locator("#metrics table")).not_to_have_css("opacity", "1")
+    expect(page.locator(".run.unused")).to_have_count(1)
+    Path("runs/seed2.csv").unlink()
+    expect(metric(page, "average performance")).to_have_text("70.0")
+    expect(page.locator(".run.unused, #messages .error")).to_have_count(0)
+
+    press(page, "Read runs/*.csv as…")
+    with page.expect_response("**/api/runs*"):  # The list of runs is made anew while the dialog is open.
+        write("runs/seed1.csv", SCORES + "\n")
+    page.get_by_label("Rows", exact=True).select_option("tasks")
+    press(page, "Apply")
+    expect(metric(page, "average performance")).to_have_text("46.7")

@@ -237,8 +237,13 @@ class RunList:
                 f"Kept from the earlier results: {', '.join(stale)}. If that does not hold for these scores, "
                 'press "Remove all" and drop them again.'
             )
-        # What the author wrote overrides what a file records, as it does for a file that the description names.
         written = self._kept("") | kept
+        if "taken_from" in written and any(source.kind == "dropped" for source in sources):
+            warn(
+                f'These results have "taken_from", so the table says that the dropped numbers are from '
+                f'{show(written["taken_from"])}. If they are your own, press "Remove all" and drop them again.'
+            )
+        # What the author wrote overrides what a file records, as it does for a file that the description names.
         return {
             key: value for key, value in keys.items() if key not in written or (written[key] != value and key in chosen)
         }

@@ -20,6 +20,7 @@ Upload = tuple[str, IO[bytes]]
 """A file's name and content. The name of a file in a dropped folder is its path, from that folder's name on."""
 File = tuple[str, bytes]
 
+_BY_SUBFOLDER = "{benchmark}/**"
 _PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 _KINDS = {".tex": "description", ".bib": "bibliography", **dict.fromkeys(_PICTURES, "picture")}
 
@@ -46,11 +47,9 @@ def runs_of_upload(files: Sequence[File], pattern: str, reading: Reading, benchm
 
     top, slash, _ = files[0][0].partition("/")
     if slash:
-        if not pattern:
+        if pattern in ("", _BY_SUBFOLDER):
             files = [file for file in files if in_layout(file[0])] or _with_scores(files, reading, top)
-            is_by_benchmark = any(name.count("/") > 1 and name.split("/")[1] in benchmarks for name, _ in files)
-            pattern = "{benchmark}/**" if is_by_benchmark else "**"
-        pattern = re.sub(r"[\[{]", "?", top) + "/" + pattern
+        pattern = re.sub(r"[\[{]", "?", top) + "/" + (pattern or "**")  # The folder's own name is no pattern.
         files = _matched(files, pattern, benchmarks)
     return [run for runs in by_benchmark(runs_of_uploads(files, reading, pattern)).values() for run in runs]
 
@@ -90,6 +89,6 @@ def _matched(files: Sequence[File], pattern: str, benchmarks: Collection[str]) -
             kept.update(match.path for match in without_summaries(group, pattern))
     if not kept:
         raise error(f"No file matches {show(pattern, 200)}.", f"The files are {listing(names, 5)}.")
-    if others := [name for name in names if pattern.endswith("{benchmark}/**") and name.count("/") < 2]:
+    if others := [name for name in names if pattern.endswith(_BY_SUBFOLDER) and name.count("/") < 2]:
         warn(f"These files are not in a benchmark's folder, and are left out: {listing(others, 5)}.")
     return [file for file in files if Path(file[0]) in kept]

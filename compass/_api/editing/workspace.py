@@ -6,6 +6,7 @@ import hashlib
 import json
 import threading
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -85,7 +86,7 @@ class Workspace:
         self._bibs |= _bibs(description)
 
     def state(self) -> dict[str, Any]:
-        """What the page starts from: the file as it is on disk now, or as it last was if it is faulty now."""
+        """What the page starts from. If the file on disk has faults, this lists them beside its last good version."""
         faults = []
         try:
             if self.on_disk() != self.base:
@@ -98,9 +99,10 @@ class Workspace:
             "identity": hashlib.sha256(where).hexdigest(),
             "description": json.loads(json_text(self.data)),  # NaN becomes null, which means the same.
             "base": self.base,
+            "referred": self.referred_digest(),
             "faults": faults,
             "original": self.is_original,
-        }
+        } | ({"problems": [fault["text"] for fault in faults]} if faults else {})
 
     @property
     def is_original(self) -> bool:
@@ -124,6 +126,14 @@ class Workspace:
 
     def on_disk(self) -> str:
         return _digest(self._content())
+
+    def referred_digest(self) -> str:
+        """Changes whenever a result file or a .bib file that the description names is written, added or removed."""
+        paths = sorted(self._bibs)
+        for pattern in sorted(self._patterns):
+            with suppress(CompassError):  # The preview reports a pattern that cannot be used.
+                paths += sources({"scores": pattern}, self.folder)
+        return _digest(json.dumps([(str(path), stamp(path)) for path in paths]).encode())
 
     def read(self, data: Any) -> Description:
         """The page's description, checked as the command line would check it."""

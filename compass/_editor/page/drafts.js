@@ -4,14 +4,14 @@ import { stringify } from "./json.js";
 import { isDirty, startFrom, state, subscribe, text } from "./store.js";
 
 /** Starts from the server's state, and from this tab's unsaved work if there is any. Says whether there was. */
-export function start({ description, vocabulary, file, base, identity, faults }) {
+export function start({ description, vocabulary, file, base, identity, faults, referred }) {
   const key = `cleva-compass:${identity}`;
   const draft = JSON.parse(sessionStorage.getItem(key)) ?? {};
   const saved = stringify(description);
   const isRestored = Boolean(draft.text) && draft.text !== saved;
   const shelved = (draft.shelved ?? []).filter((version) => version !== saved);
   // A draft keeps its own base, so that saving asks if the file has changed since.
-  Object.assign(state, { vocabulary, file, saved, shelved, base: isRestored ? draft.base : base, disk: { digest: base, faults } });
+  Object.assign(state, { vocabulary, file, saved, shelved, referred, base: isRestored ? draft.base : base, disk: { digest: base, faults } });
   startFrom([...shelved, saved, ...(isRestored ? [draft.text] : [])], draft.selected ?? 0);
 
   function keep() {

@@ -28,7 +28,7 @@ function shortcut(event) {
 }
 
 const opened = await ask("state");
-if (opened.problems) {
+if (!opened.description) {
   $("banner").hidden = false;
   $("banner").textContent = opened.problems.join(" ") || "The editor's server has stopped. Start it again.";
 } else {

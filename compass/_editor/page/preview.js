@@ -23,13 +23,14 @@ export async function refresh() {
   busy = true;
   $("paper").setAttribute("aria-busy", "true");
   let sent;
+  let referred;
   let answer;
   do {
-    sent = text();
+    [sent, referred] = [text(), state.referred];
     answer = await ask("preview", { query: { vocabulary: state.vocabulary.id, backdrop: backdrop.id }, body: sent });
-  } while (sent !== text() && !answer.stopped);
+  } while ((sent !== text() || referred !== state.referred) && !answer.stopped);
   busy = false;
-  $("paper").classList.toggle("stale", Boolean(answer.problems));
+  for (const id of ["paper", "metrics"]) $(id).classList.toggle("stale", Boolean(answer.problems));
   state.checked = answer;
   if (answer.vocabulary) state.vocabulary = answer.vocabulary; // The description has another definition now.
   const { entries } = state.description;
@@ -98,5 +99,5 @@ function follow(what) {
 }
 
 export function setUpPreview() {
-  subscribe((what) => (what === "edit" || what === "history" ? refresh() : follow(what)));
+  subscribe((what) => (["edit", "history", "referred"].includes(what) ? refresh() : follow(what)));
 }

@@ -4,16 +4,16 @@ import { benchmarkNames } from "./benchmarks.js";
 import { $, capitalised, counted, html, option, setText, showIfChanged } from "./dom.js";
 import { addMessages, leadTo, messagesOf } from "./messages.js";
 import { openReading, spelled, valuesOf } from "./reading.js";
-import { changeSources, choose, fetchList, listOf, removeResults, removeSources } from "./runs.js";
+import { BY_SUBFOLDER, changeSources, choose, fetchList, forgetLists, listOf, removeResults, removeSources, subfoldersOf } from "./runs.js";
 import { entry, state, subscribe } from "./store.js";
 
 const sourceAt = (index) => listOf(entry()).sources[index];
 
-function runRow({ index, name, choices, runs }) {
+function runRow({ index, kind, name, choices, runs }) {
   const said = Object.entries(choices).map(([key, value]) => `${key.replaceAll("_", " ")}: ${spelled(key, value)}`);
   return html("li", { class: runs ? "run" : "run unused" },
     html("span", { title: name }, name),
-    html("span", { class: "badge" }, runs === 1 ? "" : runs ? counted(runs, "run") : "not used"),
+    html("span", { class: "badge" }, !runs ? "not used" : runs > 1 && kind === "dropped" ? counted(runs, "run") : ""),
     html("button", { class: "quiet", "aria-label": `Read ${name} as…`, click: () => openReading(entry(), sourceAt(index)) }, "Read as…"),
     html("button", { class: "quiet", "aria-label": `Remove ${name}`, title: "Remove", click: () => removeSources(entry(), [sourceAt(index)]) }, "×"),
     html("small", {}, said.join("; ")));
@@ -42,7 +42,7 @@ function show() {
   fetchList(entry());
   const { sources = [], reports } = listOf(entry()) ?? {};
   const view = entry().results && state.view?.entries[state.selected];
-  const rows = sources.map(({ name, choices, benchmark }, index) => ({ index, name, choices, benchmark, runs: reports[index].runs }));
+  const rows = sources.map(({ kind, name, choices, benchmark }, index) => ({ index, kind, name, choices, benchmark, runs: reports[index].runs }));
   const names = new Set([...rows.map((row) => row.benchmark), ...(view?.benchmarks ?? []).map((found) => found.name)]);
   const parts = [...names].map((name) => ({
     name,
@@ -69,6 +69,9 @@ function sourceMessages(one, source, { messages, runs, readable }, index) {
   const isRival = (other) => other.benchmark === source.benchmark || !other.benchmark || !source.benchmark;
   const replace = () => changeSources(one, (sources, reports) => sources.filter((other, k) => !(reports[k].runs && isRival(other))));
   const unused = { ...(readable && { "Replace the other runs": replace }), Remove: () => removeSources(one, [source]) };
+  // The runs of several subfolders are averaged, with a warning, unless the subfolders are known as benchmarks.
+  const canSplit = !source.choices.file && !state.description.benchmarks && subfoldersOf(source).length > 1;
+  const split = { "Each subfolder is a benchmark": () => choose(one, [source], BY_SUBFOLDER, "") };
   const isExplained = runs || messages.some(({ kind }) => kind === "error");
   const shorter = isExplained ? [] : [{ kind: "warning", message: "This is not used, since it has fewer tasks than the other runs." }];
   // Named files may have changed on disk since the list was made.
@@ -76,8 +79,15 @@ function sourceMessages(one, source, { messages, runs, readable }, index) {
   return [...shorter, ...messages].filter(holds).map((message) => ({
     ...message,
     text: message.file ? message.text : `${source.name}: ${message.message}`,
-    actions: { ...answers(message.key), "Read as…": () => openReading(one, source), ...(!runs && unused), ...leadTo(index) },
+    actions: { ...answers(message.key), ...(canSplit && !message.key && split), "Read as…": () => openReading(one, source), ...(!runs && unused), ...leadTo(index) },
   }));
+}
+
+/** Buttons that move an entry's runs without a benchmark to one. Paths get theirs in the description's file. */
+function benchmarkAnswers(index) {
+  const one = state.description.entries[index];
+  const movable = (one && listOf(one)?.sources.filter(({ kind, benchmark }) => kind !== "named" && !benchmark)) ?? [];
+  return Object.fromEntries((movable.length ? benchmarkNames() : []).map((name) => [`Benchmark: ${name}`, () => choose(one, movable, {}, name)]));
 }
 
 /** What the lists of runs say, and then what the description says beyond that. */
@@ -91,7 +101,8 @@ function messages() {
     const [section, index] = message.path ?? [];
     const said = section === "entries" ? ofRuns[index] ?? [] : ofRuns.flat();
     if (said.some((other) => repeats(message, other))) return [];
-    return { ...message, actions: section === "entries" && index !== undefined ? leadTo(index) : {} };
+    if (section !== "entries" || index === undefined) return message;
+    return { ...message, actions: { ...(message.key === "benchmark" && benchmarkAnswers(index)), ...leadTo(index) } };
   });
   return [...ofRuns.flat(), ...ofDescription];
 }
@@ -104,5 +115,6 @@ export function setUpResults() {
   addMessages(messages);
   // The benchmark for the next files is chosen for one entry.
   subscribe((what) => what === "selection" && ($("benchmark").value = ""));
+  subscribe((what) => what === "referred" && forgetLists());
   subscribe(show);
 }

@@ -3,7 +3,7 @@
 // A list has `sources`, the server's `reports` on them, `messages` about them all, and `base`: the `results` that the
 // entry had before the list was first changed. A source is a dropped file or folder, a stored run, or the named paths.
 
-import { declareBenchmarks } from "./benchmarks.js";
+import { benchmarkNames, declareBenchmarks } from "./benchmarks.js";
 import { failure, messagesOf, report, warning } from "./messages.js";
 import { queue, upload } from "./server.js";
 import { announce, change, put, state } from "./store.js";
@@ -11,7 +11,7 @@ import { announce, change, put, state } from "./store.js";
 // Under a symbol, a list follows its entry through Undo and Duplicate, and is never saved.
 const LIST = Symbol("runs");
 const EMPTY = { base: {}, sources: [], reports: [], messages: [] };
-const unchanged = new WeakMap(); // For `results` that came with the description: their list, once the server has made it.
+let unchanged = new WeakMap(); // For `results` that came with the description: their list, once the server has made it.
 const inTurn = queue();
 
 /** Undefined until `fetchList` has asked for it. */
@@ -40,6 +40,12 @@ async function known(entry) {
   return listOf(entry);
 }
 
+/** Makes `fetchList` ask again, since files that the description names have changed. */
+export const forgetLists = () => inTurn(() => {
+  unchanged = new WeakMap();
+  announce("status");
+});
+
 export const fetchList = (entry) => listOf(entry) || inTurn(() => known(entry));
 
 /** `edit` gives the new sources from the present ones. Resolves to true if the change was made. */
@@ -58,11 +64,18 @@ export const changeSources = (entry, edit) => inTurn(async () => {
   return true;
 });
 
-export const addRuns = (entry, dropped, benchmark) =>
-  changeSources(entry, (sources) => [...sources, ...dropped.map((source) => ({ kind: "dropped", benchmark, choices: {}, ...source }))]);
+/** The choice that makes each subfolder of a dropped folder a benchmark. */
+export const BY_SUBFOLDER = { file: "{benchmark}/**" };
+export const subfoldersOf = ({ files }) => [...new Set(files.flatMap(({ name }) => name.split("/").slice(1, -1).slice(0, 1)))];
 
-/** A choice makes a new object of a source, but leaves it its list of files. */
-const isSame = (a, b) => a.files === b.files;
+/** A folder is split if one of its subfolders has the name of a benchmark. Anything else goes to `benchmark`. */
+export const addRuns = (entry, dropped, benchmark) => changeSources(entry, (sources) => [...sources, ...dropped.map((source) => {
+  const isSplit = subfoldersOf(source).some((name) => name === benchmark || benchmarkNames().includes(name));
+  return { kind: "dropped", benchmark: isSplit ? "" : benchmark, choices: isSplit ? BY_SUBFOLDER : {}, ...source };
+})]);
+
+/** Choices and new lists replace a source's object. A dropped source keeps its `files`, and any other its place in `base`. */
+const isSame = (a, b) => a.kind === b.kind && (a.kind === "dropped" ? a.files === b.files : a.slot === b.slot && a.index === b.index);
 
 export const removeSources = (entry, removed) => changeSources(entry, (sources) => sources.filter((source) => !removed.some((one) => isSame(one, source))));
 

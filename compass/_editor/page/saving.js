@@ -5,7 +5,7 @@ import { download, stem } from "./files.js";
 import { parse, stringify } from "./json.js";
 import { addBanner, addMessages, failure, messagesOf, note, report, warning } from "./messages.js";
 import { ask, queue } from "./server.js";
-import { isDirty, markSaved, replaceDescription, setStatus, state, subscribe, text } from "./store.js";
+import { announce, isDirty, markSaved, replaceDescription, setStatus, state, subscribe, text } from "./store.js";
 
 const HEARTBEAT = 2000;
 const inTurn = queue(); // A save must know the digest that the one before it left.
@@ -36,7 +36,7 @@ export const save = (overwritten) => inTurn(async () => {
 const load = () => inTurn(async () => {
   $("conflict").close();
   const answer = await ask("state");
-  if (answer.problems) return report(...messagesOf(answer));
+  if (!answer.description) return report(...messagesOf(answer));
   if (answer.faults.length) return setStatus({ disk: { ...state.disk, faults: answer.faults } });
   if (hasEdits || isDirty()) state.shelved = [...new Set([...state.shelved, text()])];
   hasEdits = false;
@@ -47,7 +47,11 @@ const load = () => inTurn(async () => {
 
 async function heartbeat() {
   await inTurn(async () => {
-    const { disk = state.disk.digest } = await ask("ping");
+    const { disk = state.disk.digest, referred = state.referred } = await ask("ping");
+    if (referred !== state.referred) {
+      state.referred = referred;
+      announce("referred");
+    }
     if (disk === state.disk.digest) return;
     const faults = state.disk.faults.length ? (await ask("state")).faults ?? [] : [];
     setStatus({ disk: { digest: disk, faults } });

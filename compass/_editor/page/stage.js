@@ -36,9 +36,9 @@ async function refresh() {
   const tab = currentTab();
   if (busy || tab.key === "compass") return;
   const request = requestFor(tab);
-  if (shown.key === tab.key && shown.body === request.body) return;
+  if (shown.key === tab.key && shown.body === request.body && shown.referred === state.referred) return;
   $("sheet").setAttribute("aria-busy", (busy = true));
-  shown = { key: tab.key, body: request.body, answer: hasNothingToShow() ? {} : await ask("output", request) };
+  shown = { key: tab.key, body: request.body, referred: state.referred, answer: hasNothingToShow() ? {} : await ask("output", request) };
   draw(shown.answer);
   $("sheet").setAttribute("aria-busy", (busy = false));
   announce("status");
@@ -63,7 +63,7 @@ function show() {
 }
 
 function openTab(tab) {
-  shown = {}; // Result files may have changed on disk since it was last open.
+  shown = {};
   $("sheet").replaceChildren();
   setStatus({ tab });
 }

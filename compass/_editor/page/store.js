@@ -14,6 +14,7 @@ export const state = {
   checked: {}, // Its last answer about the description, good or not.
   outcome: [], // The messages of the last action. The next edit ends them.
   disk: { digest: "", faults: [] }, // The file as it is now, and why it cannot be loaded.
+  referred: "", // A digest of the result files and the .bib files that the description names.
   stopped: false,
   shelved: [], // Versions of the user's that "Load the file" replaced.
 };
@@ -31,7 +32,10 @@ export const canUndo = () => past.length > 0;
 export const canRedo = () => future.length > 0;
 export const subscribe = (listener) => listeners.push(listener);
 
-/** `what` is "edit", "history", "selection", "view", "saved" or "status". */
+/**
+ * Tells the listeners what has changed: "edit", "history" (undo or redo), "selection", "view" (a new preview), "saved",
+ * "referred" (a file that the description names) or "status" (anything else).
+ */
 export function announce(what) {
   state.selected = Math.max(0, Math.min(state.selected, state.description.entries.length - 1));
   if (what === "edit" || what === "history") state.outcome = [];
