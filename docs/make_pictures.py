@@ -142,7 +142,8 @@ def editor(folder):
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         try:
             with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                flags = ["--disable-background-networking", "--disable-component-update"]
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
                 page = browser.new_page(viewport={"width": 1280, "height": 720}, device_scale_factor=1.5)
                 page.goto(server.stdout.readline().strip())
                 page.wait_for_selector("#metrics td")

@@ -174,7 +174,7 @@ def test_a_faulty_label_is_shown_and_not_saved_and_a_stopped_server_is_reported(
 
 def test_the_keyboard_reaches_everything_and_focus_explains(page, edit):
     edit(describe("Ours"))
-    page.get_by_label("Custom colour").focus()
+    page.get_by_role("switch", name="Bound").focus()
     page.keyboard.press("Tab")
     expect(page.get_by_role("tooltip")).to_contain_text("Unsupervised, for example: The input alone")
     page.keyboard.press("ArrowRight")

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from compass._api.editing import views
+from compass._model.marks import resolve_marks
 from tests.helpers import ROOT, cli, describe, read
 from tests.helpers.editor import downloaded, press, saved, settled
 
@@ -114,3 +116,77 @@ def test_a_model_labelled_method_shows_its_evidence_and_its_doubts_can_be_settle
     assert page.locator("#paper desc").text_content() == picture
     [entry] = saved(page)["entries"]
     assert {*entry.get("inner_level", ()), *entry.get("outer_level", ())} == set(listing["doubtful"])
+
+
+def test_a_bound_is_never_best_and_a_shape_can_be_pinned(page, edit):
+    table = {"kind": "table", "file": "t.tex", "best": "bold", "columns": ["backward_transfer"]}
+    edit(describe(method("Joint", 0.7), method("Ours", 0.5), method("Other", 0.4), outputs=[table]))
+    open_tab(page, "Table")
+    expect(page.locator("#sheet b")).to_have_text("\N{MINUS SIGN}0.100")
+    page.get_by_role("switch", name="Bound").check()
+    expect(page.locator("#sheet b")).to_have_text("\N{MINUS SIGN}0.300")
+    page.get_by_label("Shape").select_option("star")
+    assert saved(page)["entries"][0] == method("Joint", 0.7, bound=True, shape="star")
+    press(page, "Ours")
+    expect(page.get_by_role("switch", name="Bound")).not_to_be_checked()
+    expect(page.get_by_label("Shape")).to_have_value("")
+
+
+def test_columns_and_benchmarks_take_headings(page, edit):
+    scores = {"scores": [[0.8], [0.5, 0.9]]}
+    edit(describe({"label": "A", "results": {"benchmarks": {"inr": scores, "cifar": scores}}}))
+    open_tab(page, "Table")
+    page.get_by_text("Headings").click()
+    page.get_by_label("Heading of Average performance").press_sequentially("Acc $A_T$")
+    page.get_by_label("Heading of inr").press_sequentially("ImageNet-R | 2 tasks")
+    expect(page.locator("#sheet thead")).to_contain_text("Acc AT")
+    expect(page.locator("#sheet thead tr")).to_have_count(3)
+    data = saved(page)
+    assert list(data["benchmarks"].items()) == [("cifar", "cifar"), ("inr", ["ImageNet-R", "2 tasks"])]
+    heading = {"metric": "average_performance", "heading": "Acc $A_T$"}
+    assert data["outputs"][1]["columns"] == [heading, "forgetting", "backward_transfer"]
+    page.get_by_label("Heading of Average performance").fill("")
+    assert saved(page)["outputs"][1]["columns"][0] == "average_performance"
+    press(page, "Undo")
+    expect(page.get_by_label("Heading of Average performance")).to_have_value("Acc $A_T$")
+
+
+def test_what_is_switched_off_and_on_again_keeps_its_keys(page, edit):
+    column = {"metric": "forgetting", "heading": "F", "digits": 1}
+    table = {"kind": "table", "file": "tables/main.tex", "entries": [["A", "B"], ["C"]], "note": "full"}
+    outputs = [{"kind": "compass", "file": "figures/star.tex"}, {**table, "columns": ["average_performance", column]}]
+    edit(describe(method("A", 0.5), method("B", 0.6), method("C", 0.7), outputs=outputs))
+    open_tab(page, "Table")
+    for box in (page.locator("#columns").get_by_label("Forgetting", exact=True), page.get_by_label("In the paper")):
+        box.uncheck()
+        box.check()
+    assert saved(page)["outputs"] == outputs
+
+    page.get_by_label("In the paper").uncheck()
+    assert saved(page)["outputs"] == outputs[:1]
+    page.get_by_label("Label").fill("Renamed")
+    press(page, "C")
+    press(page, "Delete")
+    page.get_by_label("In the paper").check()
+    press(page, "Move up")
+    assert saved(page)["outputs"][1] == {**outputs[1], "entries": [["B", "A"]]}
+
+
+def test_a_declared_compass_is_downloaded_under_its_own_name(page, edit):
+    edit(describe("A", outputs=[{"kind": "compass", "file": "figures/star.tex"}]))
+    for button, name in (("SVG", "star.svg"), ("Description", "c.json")):
+        press(page, "Export…")
+        with page.expect_download() as download:
+            press(page, button)
+        assert download.value.suggested_filename == name
+
+
+def test_the_page_has_no_rule_of_its_own_for_who_decides_a_mark(page, edit, monkeypatch, request):
+    def catalogue_wins(measures, author, catalogue, results):
+        return resolve_marks(measures, {} if catalogue else author, catalogue, results)
+
+    monkeypatch.setattr(views, "resolve_marks", catalogue_wins)
+    views.vocabulary.cache_clear()
+    request.addfinalizer(views.vocabulary.cache_clear)
+    edit(describe({"use": "a-gem", "outer_level": {"forgetting": False}}))  # A-GEM's paper reports forgetting.
+    expect(page.get_by_role("switch", name="Forgetting")).to_be_checked()

@@ -87,3 +87,23 @@ def test_a_stale_address_gives_a_page(page, edit):
     response = page.goto(url.rsplit("/", 2)[0] + "/earlier/")
     assert response.status == 403
     expect(page.get_by_role("heading")).to_have_text("This is not the editor's address")
+
+
+def test_the_method_that_is_searched_for_comes_first(page, edit):
+    edit("c.json")
+    press(page, "Catalogue")
+    for search, label in (("er", "ER ("), ("GEM", "GEM (")):
+        page.get_by_label("Search the catalogue").fill(search)
+        assert page.locator("#listings li:visible b").first.inner_text().startswith(label)
+
+
+def test_many_tabs_stay_readable_and_the_selected_entry_stays_in_view(page, edit):
+    kinds = ("compass", "compass", "table", "table", "curves", "numbers", "matrices", "marks")
+    outputs = [{"kind": kind, "file": f"{number}.tex"} for number, kind in enumerate(kinds)]
+    entries = [{"label": f"M{number}", "results": {"scores": [[80], [60, 90]]}} for number in range(9)]
+    edit(describe(*entries, outputs=outputs))
+    assert page.get_by_role("tab").evaluate_all("tabs => tabs.filter(t => t.scrollWidth > t.clientWidth).length") == 0
+    press(page, "M8")
+    page.get_by_role("tab", name="Table", exact=True).click()
+    expect(page.locator("#columns")).to_be_visible()
+    expect(page.get_by_role("button", name="M8")).to_be_in_viewport(ratio=0.9)

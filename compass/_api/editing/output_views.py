@@ -78,7 +78,7 @@ def _cell(cell: PrintedCell | None, longest_std: str) -> Runs:
     room = [{**_run(f" ± {longest_std}", "small"), "blank": True}] if longest_std and not (cell and cell.std) else []
     if cell is None:
         return [_run("–"), *room]
-    number = cell.number + (f" to {cell.upper}" if cell.upper else "")
+    number = (cell.number + (f" to {cell.upper}" if cell.upper else "")).replace("-", "\N{MINUS SIGN}")
     runs = [
         _run(number, *{1: ["b"], 2: ["u"]}.get(cell.rank, [])),
         _run(cell.std and f" ± {cell.std}", "small"),

@@ -6,6 +6,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 from compass._api.editing.messages import problem_views
@@ -25,8 +26,9 @@ from compass._layout.scene import Point, Scene, Text
 from compass._model.colors import NAMED, WHITE
 from compass._model.comparison import Comparison
 from compass._model.definition import Definition, Item
-from compass._model.identity import Identity
+from compass._model.identity import SHAPES, Identity
 from compass._model.listing import Listing
+from compass._model.marks import NOT_APPLICABLE, Decision, Mark, resolve_marks
 from compass._model.method import Description, Method
 from compass._model.options import Options
 from compass._model.outputs import KINDS, Output
@@ -58,6 +60,8 @@ def vocabulary(definition: Definition) -> dict[str, Any]:
         "measures": list(map(item, definition.measures)),
         "levels": list(map(item, definition.levels)),
         "top": definition.top,
+        "decisions": _decisions(),
+        "shapes": SHAPES,
         "colors": {name: color.hex for name, color in NAMED.items() if color.hex != WHITE.hex},
         "venues": {key: venue.title for key, venue in VENUES.items()},
         "faint": {
@@ -76,6 +80,29 @@ def vocabulary(definition: Definition) -> dict[str, Any]:
         "listings": {key: _grounds(one) for key, one in catalogue.bundled().items()},
     }
     return _with_id(words)
+
+
+def _decisions() -> list[dict[str, Any]]:
+    """How a mark of the ring is decided, for each default that it can have and each thing that the author can state."""
+
+    def decide(stated: Mark | None, listed: Mark | None, is_filled: bool) -> Decision:
+        author, published = ({} if mark is None else {"key": mark} for mark in (stated, listed))
+        return resolve_marks(["key"], author, published, ["key"] if is_filled else [])["key"]
+
+    marks: tuple[Mark | None, ...] = (None, True, False, NOT_APPLICABLE)
+    cases = {
+        (decide(None, listed, is_filled), stated): decide(stated, listed, is_filled)
+        for stated, listed, is_filled in product(marks, marks, (False, True))
+    }
+    return [
+        {
+            "default": default._asdict(),
+            "stated": stated,
+            **decided._asdict(),
+            "overrides": decided.origin == "author" and default.origin is not None,
+        }
+        for (default, stated), decided in cases.items()
+    ]
 
 
 def _grounds(method: Listing) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 // The catalogue of published methods.
 
-import { $, html, setText } from "./dom.js";
+import { $, html, setText, showIfChanged } from "./dom.js";
 import { addEntries } from "./entries.js";
 import { ask, definitionQuery } from "./server.js";
 import { state, subscribe } from "./store.js";
 
 let methods = [];
+let loads = 0; // How often `methods` was replaced.
 
 /** Letters, digits and plus signs only, so that "agem" finds A-GEM. */
 const plain = (text) => text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}+\s]/gu, "");
@@ -29,24 +30,26 @@ function listing(method) {
     ...evidenceOf(method));
 }
 
-/** Where the words occur in names, only those methods are shown: "er" is in nearly every text. */
+/**
+ * Searches the names, and the whole texts only if no name matches, since "er" is in nearly every text.
+ * A method whose name is exactly the search comes first, so that "er" shows ER above DER++.
+ */
 function show() {
   const words = plain($("search").value).split(/\s+/);
   const matching = (textOf) => methods.filter((method) => words.every((word) => plain(textOf(method)).includes(word)));
   const named = matching(({ key, label }) => `${key} ${label}`);
   const found = named.length ? named : matching(({ label, reference, set_up, reports }) => [label, reference, ...set_up, ...reports].join(" "));
-  methods.forEach((method, index) => {
-    const item = $("listings").children[index];
-    item.hidden = !found.includes(method);
-    setText(item.querySelector(".used"), isUsed(method) ? "added" : "");
-  });
+  const isExact = ({ key }) => plain(key) === words.join("");
+  const order = found.toSorted((a, b) => isExact(b) - isExact(a));
+  showIfChanged($("listings"), [loads, order.map((method) => methods.indexOf(method))], () => order.map(listing));
+  order.forEach((method, index) => setText($("listings").children[index].querySelector(".used"), isUsed(method) ? "added" : ""));
   setText($("no-match"), found.length ? "" : methods.length ? `No method matches “${$("search").value}”.` : "The catalogue has no methods for this definition.");
 }
 
 async function load() {
   const answer = await ask("catalogue", { query: definitionQuery() });
   methods = answer.methods ?? [];
-  $("listings").replaceChildren(...methods.map(listing));
+  loads++;
   $("source").value ||= answer.source ?? "";
   $("synced").textContent = (answer.problems ?? answer.faults.map(({ text }) => text)).join("\n");
   show();

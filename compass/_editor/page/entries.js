@@ -97,4 +97,6 @@ export function setUpEntries() {
     welcome(twin);
   }));
   subscribe(show);
+  // The options of a table take room from the list.
+  new ResizeObserver(() => reveal($("entries"), $("entries").children[state.selected])).observe($("entries"));
 }

@@ -28,7 +28,9 @@ async function exported(format, tab) {
 
 export async function download(format, tab) {
   const blob = await exported(format, tab);
-  const name = tab ? tab.output.file.split("/").pop().replace(/\.\w+$/, "") : stem();
+  // An output is named as `build` would name it. The description, and a compass that is not declared, take the file's name.
+  const { output, index } = tab ?? tabs()[0];
+  const name = tab || (index >= 0 && !ENDINGS[format]) ? output.file.split("/").pop().replace(/\.\w+$/, "") : stem();
   if (blob) offerDownload(blob, name + (ENDINGS[format] ?? `.${format}`));
 }
 

@@ -76,6 +76,8 @@ function show(what) {
   const { model_labelled, not_read } = listing() ?? {};
   setText($("origin"), model_labelled ? `Model-labelled from the paper. Point at an underlined mark for its evidence.${not_read && ` Not read: ${not_read}`}` : "");
   showColors();
+  setValue($("shape"), entry().shape ?? "");
+  $("bound").checked = Boolean(entry().bound);
   fill($("custom"), (view?.color ?? "#000000").toLowerCase());
 
   $("axes").inert = $("measures").inert = !marksAreKnown();
@@ -88,23 +90,26 @@ function show(what) {
   });
   state.vocabulary.measures.forEach(({ key }, index) => {
     const row = $("measures").children[index];
-    const { mark, source, stated } = markOf(key);
+    const { mark, origin, overrides } = markOf(key);
     row.querySelector("input").checked = mark === true;
     showEvidence(row, key);
     row.lastChild.setAttribute("aria-pressed", mark === "n/a");
-    row.classList.toggle("automatic", source === "results" && !stated);
-    setText(row.querySelector(".badge"), source && stated ? "by hand" : source === "results" ? "results" : "");
+    row.classList.toggle("automatic", origin === "results");
+    setText(row.querySelector(".badge"), overrides ? "by hand" : origin === "results" ? "results" : "");
   });
 }
 
 export function setUpInspector() {
+  $("shape").append(...state.vocabulary.shapes.map((shape) => option(shape)));
+  $("bound").addEventListener("change", ({ target }) => change(() => put(entry(), "bound", target.checked || undefined)));
   const bind = (id, key, read) => $(id).addEventListener("input", () => change(() => {
     if (key === "label") keepId(entry());
     put(entry(), key, read($(id).value));
-  }, id === "color" ? null : `${state.selected}:${id}`));
+  }, $(id).matches("select") ? null : `${state.selected}:${id}`));
   bind("label", "label", (value) => (value === "" && entry().use ? undefined : value));
   bind("cite", "cite", (value) => value.match(/[^\s,]+/g) ?? undefined);
   bind("color", "color", (value) => value || undefined);
+  bind("shape", "shape", (value) => value || undefined);
   bind("custom", "color", (value) => value.toUpperCase());
   subscribe(show);
 }

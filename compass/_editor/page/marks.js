@@ -26,13 +26,17 @@ export function setLevel(key, level, gesture = null) {
 
 export const toggleLevel = (key, level) => setLevel(key, levelOf(key) === spelled(level) ? 0 : level);
 
-/** The mark that the server works out for an entry that states none, and who decided it: "results" or "catalogue". */
-const defaultOf = (key) => defaults("outer_level")[key] ?? { mark: false };
-
-export function markOf(key) {
-  const stated = entry().outer_level?.[key];
-  return { mark: stated ?? defaultOf(key).mark, source: defaultOf(key).origin, stated: stated !== undefined };
+/**
+ * The mark of a measure and its origin, if the entry states `stated`, which is null for nothing. The server lists the
+ * decision for every case, so the controls answer a click at once and need not know who overrides whom.
+ */
+function decision(key, stated) {
+  const { mark = false, origin = null } = defaults("outer_level")[key] ?? {};
+  return state.vocabulary.decisions.find((row) => row.stated === stated && row.default.mark === mark && row.default.origin === origin);
 }
+
+const defaultOf = (key) => decision(key, null);
+export const markOf = (key) => decision(key, entry().outer_level?.[key] ?? null);
 
 export function setMark(key, mark) {
   change(() => putInside(entry(), "outer_level", key, mark === defaultOf(key).mark && !hasDoubts(key) ? undefined : mark));

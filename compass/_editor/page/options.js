@@ -1,8 +1,8 @@
 // The options of the output that the stage shows.
 
+import { showColumns, showHeadings } from "./columns.js";
 import { $, capitalised, html, option, setValue, showIfChanged } from "./dom.js";
 import { changeOutput, currentTab, removeOutput, tabs } from "./outputs.js";
-import { shownOutput } from "./stage.js";
 import { change, put, putInside, state, subscribe } from "./store.js";
 
 const FIGURE_KEYS = ["venue", "width", "legend", "per_compass", "opaque"];
@@ -36,29 +36,6 @@ function field(key, { type, enum: values, minimum, maximum, description }) {
   return [html("label", { for: attributes.id }, LABELS[key] ?? capitalised(key)), control];
 }
 
-const metricOf = (column) => column.metric ?? column;
-const chosenColumns = () => currentTab().output.columns ?? shownOutput()?.columns ?? [];
-
-function columnBox(name) {
-  function change({ target }) {
-    const others = chosenColumns().filter((column) => metricOf(column) !== name);
-    changeOutput((output) => (output.columns = target.checked ? [...others, name] : others));
-  }
-  return html("label", { class: "row" }, html("input", { type: "checkbox", value: name, change }), capitalised(name));
-}
-
-function showColumns() {
-  const chosen = chosenColumns().map(metricOf);
-  const present = [...$("columns").querySelectorAll("input")].map((box) => box.value);
-  const names = [...new Set([...(shownOutput()?.available ?? present), ...chosen])];
-  showIfChanged($("columns"), names, () => [html("legend", {}, "Columns"), ...names.map(columnBox)]);
-  $("columns").hidden = !names.length;
-  for (const box of $("columns").querySelectorAll("input")) {
-    box.checked = chosen.includes(box.value);
-    box.disabled = box.checked && chosen.length === 1;
-  }
-}
-
 function show(what) {
   const { key, title, index, output } = currentTab();
   $("figure").hidden = key !== "compass";
@@ -66,23 +43,26 @@ function show(what) {
   if (key === "compass") return FIGURE_KEYS.forEach((name) => fill($(name), output[name] ?? state.description.figure?.[name], what));
 
   const { keys } = state.vocabulary.outputs[output.kind];
+  const hasHeadings = ["table", "curves", "matrices"].includes(output.kind);
   showIfChanged($("options"), key, () => [
     html("h2", {}, title),
     html("label", { for: "declared", title: "Whether the description declares it, so that `cleva-compass build` writes it." }, "In the paper"),
     html("input", { id: "declared", type: "checkbox", role: "switch", change: ({ target }) => (target.checked ? changeOutput(() => {}) : removeOutput()) }),
     ...Object.entries(keys).flatMap(([name, schema]) => field(name, schema)),
     ...(output.kind === "table" ? [html("fieldset", { id: "columns" })] : []),
+    ...(hasHeadings ? [html("details", { id: "headings" })] : []),
   ]);
   $("declared").checked = index >= 0;
   for (const name of Object.keys(keys)) fill($(`output-${name}`), output[name], what);
   if (output.kind === "table") showColumns();
+  if (hasHeadings) showHeadings(what);
 }
 
 export function setUpOptions() {
   $("venue").append(...Object.entries(state.vocabulary.venues).map(([value, title]) => option(value, title)));
   for (const key of FIGURE_KEYS) {
     $(key).addEventListener("input", () => change((description) => {
-      // A key of the declared compass goes before that of `figure`, so it is changed where it stands.
+      // A key of the declared compass overrides the same key of `figure`, so the field changes the one that is in force.
       const { output } = tabs()[0];
       const isOwn = key in output;
       if (isOwn) put(output, key, read($(key)));

@@ -2,14 +2,24 @@
 
 import { capitalised } from "./dom.js";
 import { stringify } from "./json.js";
-import { change, put, state } from "./store.js";
+import { change, copy, put, state } from "./store.js";
 
 const ALWAYS_OFFERED = ["compass", "table", "curves"];
 const LISTS_OF_IDS = ["entries", "repeat"];
 
-const declared = () => state.description.outputs ?? [];
+// Under this key the description holds, by kind, the output that was last switched off. Undo restores it, and it is never saved.
+const SWITCHED_OFF = Symbol("outputs");
 
-function fresh(kind) {
+const declared = () => state.description.outputs ?? [];
+const switchedOff = () => state.description[SWITCHED_OFF] ?? {};
+
+/** What a kind of output would be if it were declared now: the one that was switched off, or else a new one. */
+function undeclared(kind) {
+  if (switchedOff()[kind]) {
+    const output = copy(switchedOff()[kind]);
+    keepNames(output, (name) => state.description.entries.some((entry) => namesOf(entry).includes(name)));
+    return output;
+  }
   const isTaken = (file) => declared().some((output) => output.file.toLowerCase() === file);
   let file = `${kind}.tex`;
   for (let number = 2; isTaken(file); number++) file = `${kind}${number}.tex`;
@@ -18,10 +28,10 @@ function fresh(kind) {
 
 /** One for each output, the compass first. One that is not declared yet has the `index` -1. */
 export function tabs() {
-  const kinds = new Set([...ALWAYS_OFFERED, ...declared().map((output) => output.kind)]);
+  const kinds = new Set([...ALWAYS_OFFERED, ...declared().map((output) => output.kind), ...Object.keys(switchedOff())]);
   return [...kinds].flatMap((kind) => {
     const own = declared().filter((output) => output.kind === kind);
-    return (own.length ? own : [fresh(kind)]).map((output, number) => ({
+    return (own.length ? own : [undeclared(kind)]).map((output, number) => ({
       key: number ? `${kind}${number + 1}` : kind,
       title: capitalised(kind) + (number ? ` ${number + 1}` : ""),
       index: declared().indexOf(output),
@@ -50,7 +60,8 @@ export function changeOutput(edit, gesture = null) {
 }
 
 export const removeOutput = () => change((description) => {
-  description.outputs.splice(currentTab().index, 1);
+  const [output] = description.outputs.splice(currentTab().index, 1);
+  description[SWITCHED_OFF] = { ...switchedOff(), [output.kind]: output };
   if (!description.outputs.length) delete description.outputs;
 });
 
@@ -66,7 +77,8 @@ const isShared = (entry) => state.description.entries.some((other) => other !== 
 
 /** Before a label changes: the outputs, and the paper's number macros, must still find the entry. */
 export function keepId(entry) {
-  const name = nameIn(declared().flatMap(lists), entry) ?? (declared().some(({ kind }) => kind === "numbers") && namesOf(entry)[0]);
+  const outputs = [...declared(), ...Object.values(switchedOff())];
+  const name = nameIn(outputs.flatMap(lists), entry) ?? (outputs.some(({ kind }) => kind === "numbers") && namesOf(entry)[0]);
   if (name && !entry.use) entry.id ??= name;
 }
 
@@ -81,24 +93,28 @@ export function welcome(entry) {
   tabs()[0].output.entries?.push(idOf(entry));
 }
 
-/** Takes an entry out of a list that may have groups. Undefined if nothing is left. */
-function without(list, entry) {
-  const left = list.map((item) => (Array.isArray(item) ? without(item, entry) : item)).filter((item) => item && !namesOf(entry).includes(item));
+/** Filters a list of names that may have groups. Undefined if nothing is left. */
+function filtered(list, isKept) {
+  const left = list.map((item) => (Array.isArray(item) ? filtered(item, isKept) : isKept(item) && item)).filter(Boolean);
   return left.length ? left : undefined;
+}
+
+const without = (list, entry) => filtered(list, (name) => !namesOf(entry).includes(name));
+
+function keepNames(output, isKept) {
+  for (const key of LISTS_OF_IDS) if (output[key]) put(output, key, filtered(output[key], isKept));
 }
 
 /** For an entry that is about to be deleted. */
 export function forget(entry) {
-  for (const output of isShared(entry) ? [] : declared()) {
-    for (const key of LISTS_OF_IDS) if (output[key]) put(output, key, without(output[key], entry));
-  }
+  if (!isShared(entry)) for (const output of declared()) keepNames(output, (name) => !namesOf(entry).includes(name));
 }
 
-/** After two entries have changed places: the outputs that list both follow. */
+/** Exchanges two entries in each output that lists both, unless they are in different groups of a table. */
 export function swap(a, b) {
-  for (const output of declared()) {
-    const [i, j] = [a, b].map((entry) => output.entries?.findIndex((name) => namesOf(entry).includes(name)));
-    if (i >= 0 && j >= 0) [output.entries[i], output.entries[j]] = [output.entries[j], output.entries[i]];
+  for (const list of declared().flatMap(({ entries = [] }) => [entries, ...entries.filter(Array.isArray)])) {
+    const [i, j] = [a, b].map((entry) => list.findIndex((name) => namesOf(entry).includes(name)));
+    if (i >= 0 && j >= 0) [list[i], list[j]] = [list[j], list[i]];
   }
 }
 
