@@ -45,7 +45,9 @@ def with_backing(description: Description) -> Description:
         if is_ambiguous and (found := method.results.benchmarks.get(NO_BENCHMARK)) and found.runs:
             message = "These scores name no benchmark, so the outputs show them for every one."
             warn(
-                f'{message} Put them under "benchmarks", or write {{benchmark}}.', method.locate(("results", "scores"))
+                f'{message} Put them under "benchmarks", or write {{benchmark}}.',
+                method.locate(("results", "scores")),
+                key="benchmark",
             )
     return description
 
