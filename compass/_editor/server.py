@@ -153,8 +153,7 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], dict[str, Any]]]:
         return {"data": base64.b64encode(data).decode()}
 
     def output() -> dict[str, Any]:
-        with collect():  # Messages about the description itself come with the compass's preview.
-            description = workspace.read(_sent())
+        description = workspace.read(_sent())
         return output_view(description, _output(description))
 
     def compare() -> dict[str, Any]:

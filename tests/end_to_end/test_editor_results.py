@@ -239,12 +239,14 @@ def table_rows(page):
 def test_scores_without_a_benchmark_are_not_printed_under_each_in_silence(page, edit):
     both = {"benchmarks": {"cifar": {"scores": [[80], [60, 90]]}, "inr": {"scores": [[80], [40, 90]]}}}
     edit(describe({"label": "A", "results": both}, {"label": "B", "results": {"parameters": 5}}))
-    warning = page.locator("#messages .warning", has_text="printed for each of cifar, inr")
+    warning = page.locator("#messages .warning", has_text="name no benchmark")
+    expect(table_rows(page)).to_have_count(2)  # The table is not declared, and only its preview repeats the scores.
     expect(warning).to_have_count(0)
     drop(page, "#entries li:last-child", [["b.csv", "80,\n20,90\n"]])
     expect(warning).to_have_count(1)
     saved(page)
     edit("c.json")
+    table_rows(page)
     press(page, "Show the entry")
     press(page, "Benchmark: inr")
     expect(warning).to_have_count(0)
@@ -296,3 +298,16 @@ def test_the_numbers_follow_result_files_that_change_on_disk(page, edit):
     page.get_by_label("Rows", exact=True).select_option("tasks")
     press(page, "Apply")
     expect(metric(page, "average performance")).to_have_text("46.7")
+
+
+def test_dropped_fractions_do_not_take_the_entry_s_unit_in_silence(page, edit):
+    edit(describe({"label": "A", "results": {"unit": "percent", "benchmarks": {"a": {"forgetting": 0.8}}}}))
+    page.get_by_label("Add to benchmark").fill("b")
+    drop(page, "#entry", [["b.csv", "0.8,\n0.6,0.9\n"]])
+    expect(page.locator("#messages .warning")).to_contain_text("0.8 is read as 0.8%")
+    press(page, "Unit: fraction")
+    expect(page.locator("#messages .warning")).to_have_count(0)
+    rows = table_rows(page)
+    page.get_by_label("Percent").check()
+    expect(rows).to_contain_text("75.0")
+    assert saved(page)["entries"][0]["results"]["unit"] == "percent"

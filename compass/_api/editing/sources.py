@@ -16,12 +16,12 @@ from compass._api.reading_keys import reading_keys
 from compass._base.errors import CompassError, Place, Problem, error, show
 from compass._base.notices import CompassWarning, collect, warn
 from compass._model.reading import READING_KEYS, Reading
-from compass._model.results import Results
+from compass._model.results import PERCENT, Results
 from compass._model.run import Run
 from compass._results.arguments import OF_THE_SCORES
 from compass._results.doubtful_runs import remark_on
 from compass._results.inline import RECORDED, inline_runs, open_doubts
-from compass._results.select import differing_set_ups, finished
+from compass._results.select import differing_set_ups, finished, scale_of
 from compass._results.spec import is_avalanche_dict, patterns
 
 Keys = Mapping[str, Any]
@@ -162,6 +162,7 @@ class RunList:
                     read.runs = self._runs(source, reading, stated)
                     remark_on(read.runs, stated, reading, not read.runs[0].is_loss, lambda _: Place(source.name))
                     read.doubts = open_doubts(read.runs, stated, reading)
+                    _warn_of_inherited_percent(source, read.runs, stated)
             read.notices = said
         except CompassError as raised:
             read.runs, read.faults = [], raised.problems
@@ -262,6 +263,14 @@ def _refuse_paths(group: Sequence[_Read]) -> None:
             f"The description names this entry's files, {show(named[0])}, and a dropped file cannot be added to them."
         )
         raise error(message, "Replace them, or add the file's path in the description.")
+
+
+def _warn_of_inherited_percent(source: Source, runs: Sequence[Run], stated: Keys) -> None:
+    """The entry's `unit` may have been written for other numbers. It would turn a dropped 0.8 into 0.8%."""
+    is_inherited = source.kind == "dropped" and stated.get("unit") == "percent" and "unit" not in source.choices
+    if is_inherited and any(scale_of(run) != PERCENT for run in runs):
+        message = 'No score exceeds 1, but the entry has "unit": "percent", so 0.8 is read as 0.8%.'
+        warn(message, Place(source.name), key="unit")
 
 
 def _warn_of_copies(sources: Sequence[Source]) -> None:

@@ -10,8 +10,7 @@ from itertools import product
 from typing import Any
 
 from compass._api.editing.messages import problem_views
-from compass._base.errors import CompassError, listing
-from compass._base.notices import warn
+from compass._base.errors import CompassError
 from compass._build.declared_compass import all_identities, plan
 from compass._build.rendering import Rendering
 from compass._description import catalogue
@@ -77,7 +76,7 @@ def vocabulary(definition: Definition) -> dict[str, Any]:
             }
             for name, kind in KINDS.items()
         },
-        "listings": {key: _grounds(one) for key, one in catalogue.bundled().items()},
+        "listings": {key: _grounds(listing) for key, listing in catalogue.bundled().items()},
     }
     return _with_id(words)
 
@@ -105,14 +104,13 @@ def _decisions() -> list[dict[str, Any]]:
     ]
 
 
-def _grounds(method: Listing) -> dict[str, Any]:
+def _grounds(listing: Listing) -> dict[str, Any]:
     """What a catalogue method's marks rest on."""
-    return {key: getattr(method, key) for key in ("model_labelled", "evidence", "doubtful", "not_read")}
+    return {key: getattr(listing, key) for key in ("model_labelled", "evidence", "doubtful", "not_read")}
 
 
 def preview(description: Description, known: str | None = None) -> dict[str, Any]:
     """With `known`, the id of the `backdrop` that the page has, `svg` holds no text, and a new backdrop brings it."""
-    _warn_of_scores_without_benchmark(description)
     rendering = Rendering(description)
     figure = rendering.figure(rendering.printed)
     scene, centers = sheet(figure, per_row=1)  # So that each compass stays large enough to click.
@@ -138,22 +136,6 @@ def preview(description: Description, known: str | None = None) -> dict[str, Any
     backdrop = _backdrop(figure.paint.frame, scene.low, scene.high, scene.texts)
     new = {} if backdrop["id"] == known else {"backdrop": backdrop}
     return {**view, "svg": scene_svg(replace(scene, texts=())), **new}
-
-
-def _warn_of_scores_without_benchmark(description: Description) -> None:
-    """Scores that name no benchmark are printed under each. That happens when "Add to benchmark" is left empty."""
-    names = benchmark_names(description)
-    for method in description.methods:
-        own = method.source.get("results", {}).get("benchmarks", {})
-        runs = {name: found.runs for name in names if (found := method.on(name)) and "scores" not in own.get(name, {})}
-        repeated = [name for name in runs if runs[name] and not runs[name][0].benchmark]
-        if len(repeated) > 1:
-            warn(
-                f"These scores have no benchmark, so the same numbers are printed for each of {listing(repeated)}. "
-                "Choose their benchmark, or write {benchmark} in their path.",
-                method.locate(("results", "scores")),
-                key="benchmark",
-            )
 
 
 @lru_cache(maxsize=8)
@@ -253,15 +235,15 @@ def catalogue_view(definition: Definition) -> dict[str, Any]:
     labels = {item.key: item.label.text for item in (*definition.axes, *definition.measures)}
     methods = [
         {
-            "key": one.key,
-            "label": _readable(one.label),
-            "reference": one.reference if one.bundled else f"Synced from {one.source}",
-            "set_up": [f"{labels[key]} ({level})" for key, level in one.inner_level.items() if key in labels],
-            "reports": [labels[key] for key, mark in one.outer_level.items() if key in labels and mark is True],
-            "entry": one.entry,
-            **_grounds(one),
+            "key": listing.key,
+            "label": _readable(listing.label),
+            "reference": listing.reference if listing.bundled else f"Synced from {listing.source}",
+            "set_up": [f"{labels[key]} ({level})" for key, level in listing.inner_level.items() if key in labels],
+            "reports": [labels[key] for key, mark in listing.outer_level.items() if key in labels and mark is True],
+            "entry": listing.entry,
+            **_grounds(listing),
         }
-        for one in listings
+        for listing in listings
     ]
     return {"methods": methods, "source": DEFAULT_SOURCE, "faults": problem_views([fault] if fault else [])}
 

@@ -5,6 +5,7 @@ import { $, capitalised, counted, html, option, setText, showIfChanged } from ".
 import { addMessages, leadTo, messagesOf } from "./messages.js";
 import { openReading, spelled, valuesOf } from "./reading.js";
 import { BY_SUBFOLDER, changeSources, choose, fetchList, forgetLists, listOf, removeResults, removeSources, subfoldersOf } from "./runs.js";
+import { shownOutput } from "./stage.js";
 import { entry, state, subscribe } from "./store.js";
 
 const sourceAt = (index) => listOf(entry()).sources[index];
@@ -97,7 +98,8 @@ function messages() {
     const own = sources.flatMap((source, k) => sourceMessages(one, source, reports[k], index));
     return [...own, ...messages.map((message) => ({ ...message, actions: leadTo(index) }))];
   });
-  const ofDescription = messagesOf(state.checked).flatMap((message) => {
+  // The output on the stage may not be declared yet. Then it has messages that the description itself does not get.
+  const ofDescription = [state.checked, shownOutput() ?? {}].flatMap(messagesOf).flatMap((message) => {
     const [section, index] = message.path ?? [];
     const said = section === "entries" ? ofRuns[index] ?? [] : ofRuns.flat();
     if (said.some((other) => repeats(message, other))) return [];

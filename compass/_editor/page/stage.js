@@ -1,7 +1,6 @@
 // The tabs above the preview, and the previews of all outputs but the compass.
 
 import { $, drawSvg, html, showIfChanged } from "./dom.js";
-import { addMessages, messagesOf } from "./messages.js";
 import { currentTab, requestFor, tabs } from "./outputs.js";
 import { ask } from "./server.js";
 import { announce, setStatus, state, subscribe } from "./store.js";
@@ -70,6 +69,5 @@ function openTab(tab) {
 
 export function setUpStage() {
   $("tabs").addEventListener("keydown", step);
-  addMessages(() => messagesOf(shownOutput() ?? {}));
   subscribe(show);
 }
