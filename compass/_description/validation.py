@@ -116,7 +116,13 @@ def _explain(violation: ValidationError) -> Iterator[tuple[KeyPath, str, str]]:
     schema: Any = violation.schema
     if violation.validator == "additionalProperties":
         assert isinstance(value, dict)
-        for key in (key for key in value if key not in schema["properties"]):
+        unknown = [key for key in value if key not in schema["properties"]]
+        if _are_values_by_task(value, unknown, schema):
+            example = show({"value": {unknown[0]: value[unknown[0]]}}, 200)
+            fix = f'Write one number under "value", or one for each task by name, as in {example}.'
+            yield (*path, unknown[0]), f"The key {show(unknown[0])} is unknown.", fix
+            return
+        for key in unknown:
             fix = suggest(key, schema["properties"]) if schema["properties"] else "Remove it."
             yield (*path, key), f"The key {show(key)} is unknown.", fix
     elif "propertyNames" in violation.schema_path:
@@ -140,6 +146,13 @@ def _explain(violation: ValidationError) -> Iterator[tuple[KeyPath, str, str]]:
         yield path, f"{show(value)} is outside the scale.", f"Give a number {wanted}."
     else:
         yield path, f"{show(value)} is not allowed here.", schema.get("description", "See the schema.")
+
+
+def _are_values_by_task(written: Mapping[str, Any], unknown: list[str], schema: Schema) -> bool:
+    """Whether a measure has numbers under unknown keys and no other source of its value, as in {"mnist": 1}."""
+    has_value = bool(written.keys() - {*unknown, "std", "unit"})
+    are_numbers = all(isinstance(written[key], int | float) for key in unknown)
+    return "per_run" in schema["properties"] and not has_value and are_numbers
 
 
 def _choose(value: object, schema: Schema) -> str:

@@ -1,4 +1,4 @@
-"""What every format yields, and the means to gather it within the limits."""
+"""The `Observations` that every format returns, and helpers that collect scores within the size limits."""
 
 from __future__ import annotations
 
@@ -29,20 +29,22 @@ class Observations:
     is_plain: bool = False
     """Whether it is a bare table, which may be the wrong way round or padded."""
     holds: str | None = None
-    """Where the format knows that this is no matrix: "curve" or "final", as one row or column of `scores`."""
+    """Set to "curve" or "final" by a format that knows that `scores` is one row or column, and not a matrix."""
     curve: Array | None = None
     """Beside a matrix: the file's own score on all data seen, after each step."""
     untrained: Array | None = None
     test_sizes: Array | None = None
     defect: str = ""
-    """Why it cannot be used, as a clause, where the format knows more than the cells tell."""
+    """Why the run cannot be used, as a clause such as "line 9 is cut short". Missing cells need none."""
     fix: str = ""
-    """What to do about a defect that is not for lack of finishing."""
+    """What to do about the defect. Empty if the run only stopped early."""
+    is_cut_short: bool = False
+    """Whether the file is empty or ends abruptly. Such a run counts as unfinished, although it has a `fix`."""
     planned: int = 0
-    """How many steps the file shows it to have, where it has a defect."""
+    """For a run with a defect: the number of steps that the file shows it should have."""
     unit: str = ""
     score_name: str = ""
-    """What the file calls the scores, which tells losses."""
+    """What the file calls the scores. A name such as "loss" means that lower is better."""
     chosen: dict[str, Any] = field(default_factory=dict)
     """The keys of `scores` that pin what the format recognised."""
     settings: dict[str, str] = field(default_factory=dict)
@@ -50,9 +52,9 @@ class Observations:
     details: dict[str, str] = field(default_factory=dict)
     """The settings that may differ between repeats, such as the seed. Only `where` looks at them."""
     is_unwanted: bool = False
-    """Whether this only stands for a file of which `where` keeps nothing. `defect` says what is there."""
+    """Whether this is a stand-in for a file in which nothing matches `where`. `fix` lists the file's values."""
     files: list[str] = field(default_factory=list)
-    """Where it was joined from several."""
+    """The names of the files, if the run was joined from several."""
     run: str = ""
     """What the records call this run."""
     folder_levels: int = 0
@@ -64,7 +66,7 @@ class Observations:
 
     @property
     def is_complete(self) -> bool:
-        """In the order in which it stands."""
+        """Whether the diagonal and the last row are filled, taking the columns to be in the order of training."""
         return not self.defect and not missing_cells(self.scores)
 
 
@@ -153,7 +155,9 @@ class Cells:
         tasks = max(planned, steps, *map(len, self.rows.values()), 0)
         if tasks > limits.TASKS:
             raise too_many_tasks(f"A run of {tasks:,} tasks", self.place)
-        if lacking := [step for step in range(max(steps, planned, bool(tasks))) if step not in self.rows]:
+        lacking = [step for step in range(max(steps, planned, bool(tasks))) if step not in self.rows]
+        has_only_final_scores = steps == tasks > 0 and lacking == list(range(steps - 1))
+        if lacking and not has_only_final_scores:
             return unusable(self.place, f"step {lacking[0] + 1} of {tasks} has no scores", planned=tasks)
         scores, untrained = self.take(steps, tasks)
         names = [str(first_task + task) for task in range(tasks)]

@@ -1,4 +1,4 @@
-"""`scores` to the runs of each benchmark."""
+"""Reads what `scores` names or holds, and returns the runs of each benchmark."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from compass._base.errors import CompassError, Locator, Place, Problem, Problems, error, listing, show
-from compass._base.notices import notice
+from compass._base.notices import notice, warn
 from compass._model.reading import Reading
 from compass._model.run import Run
 from compass._results import pieces, stray_files
@@ -31,6 +31,8 @@ from compass._results.select import chosen_in_file, finished
 from compass._results.spec import Scores, is_avalanche_dict
 
 FileReader = Callable[[ResultFile, Reading], Sequence[Observations]]
+# These keys pick scores by a name or a text, which a list of numbers does not have.
+_NEED_NAMES = ("head", "header", "index", "fields", "where", "repeats", "after")
 
 
 def read_runs(
@@ -75,7 +77,10 @@ def runs_of_file(file: ResultFile, reading: Reading, read: FileReader) -> list[R
 
 
 def runs_of_uploads(files: Sequence[tuple[str, bytes]], reading: Reading, pattern: str = "") -> list[Run | Unusable]:
-    """Of files that are not on disk, each a relative path with its content. `pattern` may hold placeholders."""
+    """The runs in files that are not on disk, each given as a relative path and its content.
+
+    `pattern` may hold placeholders.
+    """
     contents = {Path(name): content for name, content in files}
     names = sorted((name for name, _ in files), key=natural)
     matched = [Match(Path(name), {}) for name in list(filter(in_layout, names)) or [name for name, _ in files]]
@@ -125,6 +130,7 @@ class _Gathered:
             found = unusable(
                 problem.place, problem.message[0].lower() + problem.message[1:].removesuffix("."), problem.fix
             )
+            found.is_cut_short = True
             found.folder_levels = 0 if self.reading.fields else folder_levels(match.path.as_posix())
             return [found]
 
@@ -194,6 +200,9 @@ def _inline(scores: Scores, locate: Locator) -> list[Run | Unusable]:
             found = document.from_values(values, ResultFile(Path(), content=b"", place=locate(at)), reading)
         else:
             found = arrays.read(values, Place(), reading, lambda path: locate((*at, *path)))
+            for key in (key for key in _NEED_NAMES if key in reading.stated):
+                text = f'"{key}" has no effect, since "values" holds only numbers. Leave it out.'
+                warn(text, locate((*at[:-1], key)))
         if found and all(one.is_unwanted for one in found):
             raise error(f"In these records, {found[0].defect}.", found[0].fix)
         found = [one for one in found if not one.is_unwanted]

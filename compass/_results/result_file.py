@@ -16,7 +16,6 @@ from compass._base.notices import progress
 from compass._base.reading import decode, in_memory, shown, text_stream, unreadable
 
 LINE_CHARACTERS = 100_000_000
-UNFINISHED_FIX = "Check whether the run wrote all its results."
 _HEAD_BYTES = 200_000
 
 
@@ -32,7 +31,7 @@ class ResultFile:
         self.place = place or Place(shown(path))
         self.size = self._size_on_disk() if content is None else len(content)
         self.delimiter: str | None = None
-        """Of its cells, where that need not be guessed."""
+        """The character between cells, if it is known and need not be guessed."""
 
     @cached_property
     def start(self) -> bytes:
@@ -88,7 +87,7 @@ class ResultFile:
         return error(message, fix, self.at(line))
 
     def unfinished(self, message: str, line: int | None = None) -> UnfinishedFile:
-        return UnfinishedFile(Problem(message, UNFINISHED_FIX, self.at(line)))
+        return UnfinishedFile(Problem(message, "Check whether the run wrote all its results.", self.at(line)))
 
     def text(self) -> str:
         with self.open() as stream:

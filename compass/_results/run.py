@@ -1,4 +1,4 @@
-"""Observations to a run with named tasks."""
+"""Turns a file's observations into a run with named tasks, in its order of training."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ from compass._model.run import Remark, Run
 from compass._results import headings, rules, task_names
 from compass._results.observations import Observations, missing_cells
 from compass._results.orientation import with_time_as_rows, without_padding
-from compass._results.result_file import UNFINISHED_FIX
 from compass._results.training_order import Order, picked_columns, step_order, training_order
 from compass.metrics._checks import Array, first
 
 _FINISH = "A run needs each task's score just after its training, and after the last step. Use a finished run."
 _FINISHED = "Use a finished run."
 _SET_FIRST_STEP = 'Set "first_step": "untrained" in "scores", or "trained" if it is not.'
+_SET_FINAL = 'If the model was evaluated only after the last task, set "holds": "final" in "scores".'
 _SET_HOLDS = (
     'If it is the score on all data seen after each step, set "holds": "curve" in "scores"; '
     'if it is each task\'s last score, set "holds": "final".'
@@ -32,19 +32,16 @@ class Unusable:
 
     place: Place
     reason: str
-    """A clause."""
+    """A clause, such as "step 3 of 5 has no scores"."""
     planned: int
-    """How many steps the file shows it to have."""
+    """The number of steps that the file shows the run should have."""
     fix: str = _FINISH
+    is_unfinished: bool = True
+    """Whether the run only stopped early, with no other known defect."""
     name: str = ""
     benchmark: str = ""
     terminal: str = ""
     """As in `Problem`."""
-
-    @property
-    def is_unfinished(self) -> bool:
-        """Whether the run only stopped early, with no other known defect."""
-        return self.fix.startswith((_FINISH, _FINISHED, UNFINISHED_FIX))
 
 
 def build_run(found: Observations, reading: Reading, *, allow_gaps: bool = False) -> Run | Unusable:
@@ -53,7 +50,8 @@ def build_run(found: Observations, reading: Reading, *, allow_gaps: bool = False
         raise error("This format already defines which index is time.", 'Leave out "rows" (--rows).', found.place)
     if found.defect or not found.scores.size:
         planned = max(found.planned, len(found.scores))
-        run: Run | Unusable = Unusable(found.place, found.defect or "it holds no scores", planned, found.fix or _FINISH)
+        reason, is_unfinished = found.defect or "it holds no scores", found.is_cut_short or not found.fix
+        run: Run | Unusable = Unusable(found.place, reason, planned, found.fix or _FINISH, is_unfinished)
     elif (holds := reading.holds or found.holds or "matrix") == "matrix":
         run = _matrix(found, reading, allow_gaps)
     else:
@@ -80,8 +78,9 @@ def _matrix(found: Observations, reading: Reading, allow_gaps: bool) -> Run | Un
     names = tuple(order.names) if task_names.naming(order.names) == "names" else ()
     is_lenient = not tasks or (allow_gaps and not np.isnan(found.scores[-1]).all())
     if reason := found.defect or ("" if is_lenient else missing_cells(found.scores, names)):
-        only_last = not found.defect and np.isnan(found.scores[:-1]).all()
-        return Unusable(found.place, reason, tasks, 'For final scores, set "holds": "final".' if only_last else _FINISH)
+        if not found.defect and np.isnan(found.scores[:-1]).all():
+            return Unusable(found.place, reason, tasks, _SET_FINAL, is_unfinished=False)
+        return Unusable(found.place, reason, tasks)
     run = _run(found, reading, "matrix", order.names, tasks, _held_out(whole, order))
     has_named_rows = whole.is_plain and task_names.trained_positions(whole.steps, whole.tasks) is not None
     matrix = found.scores if tasks else None
@@ -115,8 +114,8 @@ def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusab
         elif found.is_plain and reading.rows is None:
             fix += ' If the rows are tasks, set "rows": "tasks".'
         raise error(f"The scores are not square: there are {shape}.", fix, found.place)
-    fix = _FINISH
-    # Other formats train all their tasks.
+    fix = ""
+    # A known framework trains every task that it evaluates. Only these formats may hold other tasks, or a curve.
     is_open = found.chosen.get("format") in (None, "table", "long", "log", "facil")
     if is_open and steps == 1 and not np.isnan(found.scores).any():
         fix = f"{_SET_HOLDS} Otherwise the run is unfinished."
@@ -124,10 +123,15 @@ def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusab
         fix = 'If some tasks are never trained, list the others under "tasks" in "scores". Otherwise finish the run.'
         if found.is_plain and any(map(headings.is_loss, found.tasks)) and not headings.are_serial(found.tasks):
             fix = 'If only some columns are scores of tasks, name them under "fields" in "scores".'
-    if not found.is_plain:
+    is_unfinished = not fix
+    if steps == 1 and found.chosen.get("format") == "avalanche":
+        fix = f"{_SET_FINAL} Otherwise the run is unfinished."
+    if found.is_plain:
+        reason = f"it is not square, with {shape}"
+    else:
         shape += f" ({listing(map(show, order.names))})" if task_names.naming(order.names) == "names" else ""
-        return Unusable(found.place, f"it has {shape}, so step {steps + 1} of {tasks} has no scores", tasks, fix)
-    return Unusable(found.place, f"it is not square, with {shape}", tasks, fix)
+        reason = f"it has {shape}, so step {steps + 1} of {tasks} has no scores"
+    return Unusable(found.place, reason, tasks, fix or _FINISH, is_unfinished)
 
 
 def _in_order(found: Observations, order: Order) -> Observations:
@@ -176,7 +180,7 @@ def _curve(found: Observations, reading: Reading) -> Run | Unusable:
         raise error(message, _SET_FIRST_STEP, found.place)
     if 1 in np.diff(numbers) and (gap := first(np.diff(numbers) != 1)) is not None:
         reason = f"step {numbers[gap + 1]} follows step {numbers[gap]}"
-        return Unusable(found.place, reason, planned, "Give one score for each step.")
+        return Unusable(found.place, reason, planned, "Give one score for each step.", is_unfinished=False)
     if len(curve) > planned:
         message = f'The curve has {len(curve)} steps, and "tasks" names {planned}.'
         raise error(message, "Name the task of each step.", found.place)

@@ -7,10 +7,11 @@ import sys
 import numpy as np
 import pytest
 
+from compass._base.errors import CompassError
 from compass._model.results_schema import MEASURES
 from compass._results.files import sources
 from compass._results.spec import map_paths, patterns
-from tests.helpers.results import SCORES, WORKED, WORKED_INPUTS, cells, refusal, run, run_all, values
+from tests.helpers.results import SCORES, WORKED, WORKED_INPUTS, cells, refusal, run, run_all, values, with_results
 
 
 def test_all_worked_values_come_silently():
@@ -190,3 +191,25 @@ def test_paths_are_listed_matched_and_rewritten(tmp_path):
 def test_paths_and_schema_do_not_load_numpy():
     code = "import sys, compass._results.files, compass._model.results_schema; print('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.parametrize(("key", "value"), [("head", "NME"), ("where", {"seed": 1}), ("after", "Acc")])
+def test_a_key_that_cannot_apply_to_inline_numbers_gets_a_warning(key, value):
+    found, said = run(scores={"values": SCORES, key: value})
+    assert values(found)["average_performance"] == 70
+    assert f'CompassWarning: d.json: scores.{key}: "{key}" has no effect' in said
+
+
+@pytest.mark.parametrize(
+    ("written", "fix"),
+    [
+        ({"mnist": 1}, '{"value": {"mnist": 1}}'),
+        ({"sst2": 1, "rte": 2, "unit": "M"}, '{"value": {"sst2": 1}}'),
+        ({"value": 1, "sdt": 2}, 'Did you mean "std"?'),
+    ],
+)
+def test_values_by_task_are_sent_under_the_key_value(written, fix):
+    with pytest.raises(CompassError) as raised:
+        with_results({"parameters": written})
+    [problem] = raised.value.problems
+    assert fix in problem.fix

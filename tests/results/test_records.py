@@ -178,3 +178,20 @@ def test_workbooks(tmp_path, monkeypatch):
         limits, "WORKBOOK_BYTES", sum(i.file_size for i in zipfile.ZipFile(io.BytesIO(two)).filelist) - 1
     )
     assert "Unpacked" in refusal(tmp_path, two)
+
+
+@pytest.mark.parametrize(("is_full", "damaged"), [(False, 0), (False, 1), (False, 3), *((True, n) for n in range(9))])
+def test_a_task_name_that_is_damaged_in_one_record_is_named_with_its_line(tmp_path, damaged, is_full):
+    tasks = ["mnist", "svhn", "cifar"]
+    records = [[str(i), task, "50"] for i in (1, 2, 3) for task in tasks[: 3 if is_full else i]]
+    meant = records[damaged][1]
+    records[damaged][1] = meant[:-1]
+    text = refusal(tmp_path, "step,task,score\n" + "".join(",".join(record) + "\n" for record in records))
+    assert f"r.dat:{damaged + 2}:" in text
+    assert f'the task "{meant[:-1]}", and its step has no score for "{meant}"' in text
+    assert "finished" not in text
+
+
+def test_an_unfinished_long_table_is_not_taken_for_a_misspelt_one(tmp_path):
+    table = "step,task,score\n1,a,6\n1,b,1\n1,c,1\n2,a,5\n2,b,7\n"
+    assert "step 3 of 3 has no scores" in refusal(tmp_path, table)

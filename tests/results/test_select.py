@@ -88,3 +88,13 @@ def test_a_printed_dict_above_the_scores_is_no_header(tmp_path):
     for first in ("{'lr': 0.1, 'seed': 1, 'a': 2}", '{"lr": 0.1}'):
         found, _ = read(tmp_path, f"{first}\n{FINISHED}")
         assert (found.tasks, values(found)["average_performance"]) == (("1", "2", "3"), 70)
+
+
+@pytest.mark.parametrize(
+    ("content", "state"),
+    [("", "are incomplete"), ("60,,\n80,90,\n", "are incomplete"), ("[[null, null], [50, 70]]", "cannot be used")],
+)
+def test_only_a_run_that_stopped_early_is_called_incomplete(tmp_path, content, state):
+    (tmp_path / "seed1.txt").write_text(FINISHED)
+    (tmp_path / "seed2.txt").write_text(content)
+    assert f"1 of 2 runs {state}" in run(tmp_path, scores="seed*.txt")[1]

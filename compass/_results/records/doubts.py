@@ -1,20 +1,23 @@
-"""What may be wrong with records that can be read."""
+"""Checks for mistakes in records that parse well: sorted names, lost samples and misspelt tasks."""
 
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from compass._base.errors import error, listing, show
+from compass._base.errors import Place, error, listing, show
 from compass._model.reading import Reading
 from compass._model.run import Remark
 from compass._results import headings, task_names
 from compass._results.files import natural
 from compass._results.observations import Observations
+
+_ONE_NAME = "Give a task the same name in all records."
 
 
 def doubt_alphabetical(found: Observations, reading: Reading, fewest: int) -> list[Remark]:
@@ -58,4 +61,27 @@ def refuse_two_spellings(found: Observations) -> None:
         other = first.setdefault(task_names.spelling(unicodedata.normalize("NFKC", task)), column)
         if other != column and np.isnan(found.scores[:, [other, column]]).any(axis=1).all():
             message = f"{show(found.tasks[other])} and {show(task)} look like one task in two spellings."
-            raise error(message, "Give a task the same name in all records.", found.place)
+            raise error(message, _ONE_NAME, found.place)
+
+
+def mark_misspelt_task(found: Observations, reading: Reading, place_of: Callable[[str], Place]) -> None:
+    """Give the run a defect if one record has a damaged task name, which would look like a task not yet trained.
+
+    Such a run has as many scores in each step as a finished run has, but more tasks than steps.
+    """
+    measured = ~np.isnan(found.scores)
+    steps, tasks = measured.shape
+    if tasks <= steps or sorted(measured.sum(axis=1).tolist()) not in (list(range(1, steps + 1)), [steps] * steps):
+        return
+    counts = measured.sum(axis=0)
+    pairs = []
+    for column in np.flatnonzero(counts == 1)[:10].tolist():
+        step = int(measured[:, column].argmax())
+        # The task that was meant lacks a score in this step, and has one by the next step at the latest.
+        lacking = np.flatnonzero(~measured[step] & measured[: step + 2].any(axis=0)).tolist()
+        pairs += [(found.tasks[column], found.tasks[other]) for other in lacking]
+    likeness, name, meant = max(((SequenceMatcher(None, *pair).ratio(), *pair) for pair in pairs), default=(0, "", ""))
+    # With "tasks", a name that resembles no other is a held-out task.
+    if pairs and (reading.tasks is None or likeness > 0.6):
+        found.defect = f"only one record has the task {show(name)}, and its step has no score for {show(meant)}"
+        found.fix, found.planned, found.place = _ONE_NAME, steps, place_of(name)

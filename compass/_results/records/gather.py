@@ -1,4 +1,4 @@
-"""Records to the observations of each run. They are handled a column at a time, since there may be millions."""
+"""Groups records into the observations of each run. It works a column at a time, since there may be millions."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import re
 import unicodedata
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -14,13 +15,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compass._base import limits
-from compass._base.errors import CompassError, listing, show
+from compass._base.errors import CompassError, Place, listing, show
 from compass._model.reading import Reading
 from compass._model.run import Remark
 from compass._results.grid.cells import clean
 from compass._results.grid.record_table import RecordTable, is_summary_label, is_summary_run, key, label_number
 from compass._results.observations import Budget, Observations, too_many_tasks
-from compass._results.records.doubts import doubt_alphabetical, doubt_repeats, refuse_two_spellings, sample_sizes
+from compass._results.records.doubts import (
+    doubt_alphabetical,
+    doubt_repeats,
+    mark_misspelt_task,
+    refuse_two_spellings,
+    sample_sizes,
+)
 from compass._results.records.roles import REPEAT, find_roles, no_such_field
 from compass._results.records.sources import Batch, ObjectRecords, TableRecords
 from compass._results.step_numbers import sorted_by_labels
@@ -221,13 +228,17 @@ class _Gathered:
             found = self._matrix(steps[own], tasks[own], scores[own], lines[own], budget)
             self._describe(found, int(runs[own[0]]), names[runs[own[0]]])
             refuse_two_spellings(found)
+            mark_misspelt_task(found, self.reading, partial(self._first_place, tasks[own], lines[own]))
             doubts = doubt_alphabetical(found, self.reading, 2 if self.source.is_sparse else 3)
             found.unit, found.remarks = unit, [*remarks, *found.remarks, *doubts]
             benchmarks.setdefault(found.benchmark, []).append(found)
         return [one for found in benchmarks.values() for one in sorted_by_labels(found, self.reading)]
 
+    def _first_place(self, tasks: _Indices, lines: _Indices, task: str) -> Place:
+        return self.file.at(int(lines[tasks == self.tasks.numbers[task]][0]))
+
     def _matrix(self, steps: _Indices, tasks: _Indices, values: Any, lines: _Indices, budget: Budget) -> Observations:
-        """Of one run. Its first row is the untrained model's until the end."""
+        """The observations of one run. While they are filled, an extra first row holds the untrained scores."""
         rows, step_labels = _by_appearance(steps, list(self.steps.numbers))
         columns, task_labels = _by_appearance(tasks, list(self.tasks.numbers))
         if self.has_tasks and self.roles.fields.get("score") != "{task}":
