@@ -30,6 +30,8 @@ class Observations:
     """Whether it is a bare table, which may be the wrong way round or padded."""
     holds: str | None = None
     """Set to "curve" or "final" by a format that knows that `scores` is one row or column, and not a matrix."""
+    may_be_final: bool = False
+    """Whether the file does not number its steps, so that a single row may be the last step as well as the first."""
     curve: Array | None = None
     """Beside a matrix: the file's own score on all data seen, after each step."""
     untrained: Array | None = None

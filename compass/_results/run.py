@@ -124,7 +124,7 @@ def _refuse_shape(found: Observations, order: Order, reading: Reading) -> Unusab
         if found.is_plain and any(map(headings.is_loss, found.tasks)) and not headings.are_serial(found.tasks):
             fix = 'If only some columns are scores of tasks, name them under "fields" in "scores".'
     is_unfinished = not fix
-    if steps == 1 and found.chosen.get("format") == "avalanche":
+    if steps == 1 and found.may_be_final:
         fix = f"{_SET_FINAL} Otherwise the run is unfinished."
     if found.is_plain:
         reason = f"it is not square, with {shape}"

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from compass._base.errors import show
 from compass._model.reading import Reading
-from compass._results.formats.avalanche import Record
+from compass._results.formats.avalanche import Record, from_records
 from compass._results.grid.record_table import RecordTable, key, label_number
-from compass._results.observations import Budget, Observations
+from compass._results.observations import Budget, Observations, unusable
 from compass._results.result_file import ResultFile
 
 _INDICES = {"evalexp", "trainingexp"}
@@ -47,14 +48,18 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
             if len(drops) == step and not math.isnan(mean := sum(drops.values()) / step):
                 records[-1].printed["forgetting"] = (step, mean)
 
+    if not records:
+        fix = "The CSVLogger skips evaluations within train(). Call eval() after each experience, or name the log."
+        return [replace(unusable(file.place, "it has a header and no scores", fix), is_cut_short=True)]
     unit = table.unit()
-    runs = [record.run() for record in records]
+    runs = from_records(records, reading)
     for run in runs:
         run.score_name = "loss" if head == "evalloss" else ""
         run.unit = unit
         run.remarks += table.remarks(score_at)
         if run.is_complete and not (abs(run.scores) > 0).any():
             run.defect = "all its scores are 0, which the logger writes where the metric is not switched on"
+            run.fix = f"Log {'loss' if run.score_name else 'accuracy'}_metrics(experience=True)."
     return runs
 
 

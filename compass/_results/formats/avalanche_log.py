@@ -7,13 +7,23 @@ import re
 from compass._base import limits
 from compass._model.reading import Reading
 from compass._model.run import Remark
-from compass._results.formats.avalanche import ACCURACY, SUMMARY, Record, Round, choose_stream, from_rounds
+from compass._results.formats.avalanche import (
+    ACCURACY,
+    ONLINE,
+    SUMMARY,
+    Record,
+    Round,
+    choose_stream,
+    from_records,
+    from_rounds,
+)
 from compass._results.grid.cells import logged_number
 from compass._results.observations import Budget, Observations, too_many_tasks
 from compass._results.result_file import ResultFile
 
 _TRAINING = re.compile(r"-- Starting training on experience ([0-9]{1,30})")
 _MARKS = ("-- >> Start of training phase", "-- >> Start of eval phase", "-- Starting training on experience")
+_PERIODIC = Remark("The scores are from the last evaluation within the training on each experience.")
 
 
 def recognises(file: ResultFile) -> bool:
@@ -21,8 +31,11 @@ def recognises(file: ResultFile) -> bool:
 
 
 def read(file: ResultFile, reading: Reading) -> list[Observations]:
-    if not _numbers_its_steps(file):
-        return _read_rounds(file, reading)
+    trained, evaluated = _highest_numbers(file)
+    # An online run numbers its mini-experiences. Older versions do not call their stream "train_online".
+    is_online = bool(ONLINE.search(file.head)) or trained > evaluated + 1 > 0
+    if is_online or (trained < 0 and _MARKS[0] in file.head):  # The InteractiveLogger numbers no training.
+        return _read_rounds(file, reading, is_online=is_online)
     budget = Budget(file.place)
     logs = [_Log(budget, 1)]
     for number, line in file.lines():
@@ -45,49 +58,66 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
             logs[-1].start_training(step)
 
     stream = choose_stream({stream for log in logs for stream, _ in log.records}, reading.head, file.place)
-    return [log.run(stream) for log in logs]
+    runs = from_records([log.finish(stream) for log in logs], reading, stream)
+    for run, log in zip(runs, logs, strict=False):
+        if log.step < 0:
+            run.defect = 'it has no line "Starting training on experience", which TextLogger writes, to tell the steps'
+            run.fix = "Name the whole log, from the start of the training."
+        if log.uses_periodic:
+            run.remarks.append(_PERIODIC)
+    return runs
 
 
-def _numbers_its_steps(file: ResultFile) -> bool:
-    """The InteractiveLogger names no experience in training, and an online run counts its mini-experiences."""
+def _highest_numbers(file: ResultFile) -> tuple[int, int]:
+    """The highest numbers of an experience in training and in evaluation. Each is -1 if there is none."""
     trained = evaluated = -1
     for block in file.blocks():
         text = "".join(block)
         trained = max(trained, *map(int, _TRAINING.findall(text)), -1)
         evaluated = max(evaluated, *(int(cell[2]) for cell in ACCURACY.finditer(text)), -1)
-    if trained < 0:
-        return _MARKS[0] not in file.head
-    return trained <= evaluated + 1 or evaluated < 0
+    return trained, evaluated
 
 
-def _read_rounds(file: ResultFile, reading: Reading) -> list[Observations]:
-    """Evaluations inside a training phase count only in a log that has too few others."""
+def _read_rounds(file: ResultFile, reading: Reading, *, is_online: bool) -> list[Observations]:
+    """For a log that does not number the experience in training.
+
+    Evaluations inside a training phase come from `eval_every`, and count only in a log that has too few others. There,
+    "Epoch 0 ended" marks a new experience, whose scores are the first after its last epoch. Any later ones were taken
+    partway through the next experience.
+    """
     untrained, outside, inside = Round(), list[Round](), list[Round]()
-    is_training = has_trained = is_new = is_new_inside = False
+    is_training = has_trained = awaits_scores = False
     for number, line in file.lines():
         if "-- >> Start of training phase" in line:
-            is_training = is_new = True
+            is_training = awaits_scores = True
         elif "-- >> End of training phase" in line:
             is_training, has_trained = False, True
         elif "Epoch " in line and " ended." in line:
-            has_trained = is_new_inside = True
+            has_trained = True
+            if not inside or (inside[-1] and "Epoch 0 ended." in line):
+                inside.append({})
+            inside[-1].clear()
         elif "eval_phase" in line and line.endswith("\n"):
             name, _, text = line.rpartition(" = ")
-            if found := ACCURACY.search(name) or SUMMARY.search(name):
-                if is_training and is_new_inside:
-                    inside.append({})
-                    is_new_inside = False
-                elif not is_training and is_new:
+            if not (found := ACCURACY.search(name) or SUMMARY.search(name)):
+                continue
+            name, value = found[0], logged_number(file, text, number, "after the equals sign")
+            if is_training:
+                (inside[-1] if inside else {} if has_trained else untrained).setdefault(name, value)
+            elif not has_trained:
+                untrained[name] = value
+            else:
+                # A second, different score belongs to another model, such as the next run's before its training.
+                if awaits_scores or not outside or (found.re is ACCURACY and outside[-1].get(name, value) != value):
                     outside.append({})
-                    is_new = False
-                rounds = inside if is_training else outside
-                value = logged_number(file, text, number, "after the equals sign")
-                (rounds[-1] if has_trained and rounds else untrained if not has_trained else {})[found[0]] = value
-    is_inside = len(outside) < 2 and len(inside) > 1
-    runs = from_rounds(inside if is_inside else outside, untrained, reading.head, file.place)
-    if runs and not runs[-1].defect and (is_training or (is_new and not is_inside)):
+                outside[-1][name], awaits_scores = value, False
+    is_inside = len(outside) < 2 and sum(map(bool, inside)) > 1
+    runs = from_rounds(inside if is_inside else outside, untrained, reading.head, file.place, is_online=is_online)
+    if not runs[-1].defect and (is_training or (awaits_scores and not is_inside)):
         runs[-1].planned = len(runs[-1].scores) + 1
         runs[-1].defect = f"it ends before the scores of step {runs[-1].planned}"
+    for run in runs if is_inside else ():
+        run.remarks.append(_PERIODIC)
     return runs
 
 
@@ -100,7 +130,7 @@ class _Log:
 
     def __init__(self, budget: Budget, line: int) -> None:
         self.budget, self.line, self.step = budget, line, -1
-        self.is_training = self.has_trained = False
+        self.is_training = self.has_trained = self.uses_periodic = False
         self.records: dict[tuple[str, bool], Record] = {}
         self.pending: dict[tuple[str, int], float] = {}
         self.repeated: dict[tuple[str, int], tuple[float, int]] = {}
@@ -133,7 +163,7 @@ class _Log:
             if summary[3] in (None, "/Task000"):
                 printed[summary[1]] = (self.step, logged_number(file, text, number, "after the equals sign"))
             else:
-                printed.pop(summary[1], None)  # With task labels there is one figure a label, and none for all.
+                printed.pop(summary[1], None)  # Each task label has its own figure, and the whole stream has none.
 
     def restart(self, line: int) -> _Log:
         log = _Log(self.budget, line)
@@ -167,16 +197,14 @@ class _Log:
             self.records[stream, inside] = Record(self.budget, self.line)
         return self.records[stream, inside]
 
-    def run(self, stream: str) -> Observations:
+    def finish(self, stream: str) -> Record:
+        """The scores that count for this stream."""
         self._keep_repeated()
         outside, within = (self.records.get((stream, inside)) for inside in (False, True))
         # One more eval() at the end, after periodic evaluation, gives only the last row.
-        inside = outside is None or (within is not None and set(outside.cells.rows) - {-1} == {self.step} != {0})
-        run = self._record(stream, inside=inside).run(tasks=self.step + 1, stream=stream)
-        if self.step < 0:
-            run.defect = 'it has no line "Starting training on experience", which TextLogger writes, to tell the steps'
-        if inside:
-            run.remarks.append(
-                Remark("The scores are from the last evaluation within the training on each experience.")
-            )
-        return run
+        self.uses_periodic = outside is None or (
+            within is not None and set(outside.cells.rows) - {-1} == {self.step} != {0}
+        )
+        record = self._record(stream, inside=self.uses_periodic)
+        record.planned = self.step + 1
+        return record

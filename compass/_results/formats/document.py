@@ -24,13 +24,17 @@ def recognises(file: ResultFile) -> bool:
 def read(file: ResultFile, reading: Reading) -> list[Observations]:
     if documents.is_json_lines(file):
         if not reading.fields and reading.format != "long" and "_phase/" in file.ends:
-            return avalanche_dict.read_lines(file, reading)
+            objects = (pair for batch in documents.json_lines(file) for pair in zip(*batch, strict=True))
+            return avalanche_dict.read_evaluations(objects, file, reading)
         return _records(ObjectRecords(file, reading, documents.json_lines(file)), reading)
     return from_values(documents.load(file, str if reading.fields else float), file, reading)
 
 
 def from_values(data: Any, file: ResultFile, reading: Reading) -> list[Observations]:
-    if reading.fields or reading.format == "long" or are_records(data):
+    is_stated_as_records = bool(reading.fields) or reading.format == "long"
+    if not is_stated_as_records and are_records(data) and is_avalanche_dict(data[0]):
+        return avalanche_dict.read_evaluations(((0, one) for one in data), file, reading)
+    if is_stated_as_records or are_records(data):
         records = data if isinstance(data, list) else [data]
         return _records(ObjectRecords(file, reading, [([0] * len(records), records)]), reading)
     if is_avalanche_dict(data):
