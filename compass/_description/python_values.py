@@ -1,4 +1,4 @@
-"""Arrays, tensors, data frames and paths as JSON has them. They are known by what they can do, not by their type."""
+"""Converts arrays, tensors, data frames and paths to JSON values. It goes by their methods, and imports no library."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ TOO_DEEP = f"The data is nested more than {limits.NESTING} levels deep."
 
 
 def as_json(value: Any, key: str = "", depth: int = 0) -> Any:
-    """A copy. `key` is the one that the value stands under."""
+    """A copy of `value` in JSON's types. `key` is the key under which it stands in its parent."""
     if value is None or type(value) in (float, int, str, bool):
         return value
     if depth >= limits.NESTING:
@@ -45,7 +45,7 @@ def _is_labelled_table(value: Any) -> bool:
 
 
 def _as_csv(value: Any) -> str | list[str]:
-    """As text, so that it is read just as the same table is from a file."""
+    """The table as CSV text, so that it is read exactly as its file would be."""
     if isinstance(value, list | tuple):
         return [str(_as_csv(table)) for table in value]
     frame = (

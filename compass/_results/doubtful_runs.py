@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from compass.metrics._checks import Array
 
 
 def remark_on(runs: Sequence[Run], results: Mapping[str, Any], reading: Reading, higher: bool, locate: Locator) -> None:
-    """What holds for several files is said once."""
+    """Issue the runs' notes and warnings. One that applies to several files is issued once."""
     remarks: dict[Remark, dict[str | None, None]] = {}
     for run in runs:
         for remark in (
@@ -40,6 +41,19 @@ def remark_on(runs: Sequence[Run], results: Mapping[str, Any], reading: Reading,
             warn(f"{text} {fix}", locate(("scores",)))
         elif moved[0].has_named_rows:
             notice(text, locate(("scores",)))
+
+
+def without_doubted_keys(run: Run, results: Mapping[str, Any], reading: Reading, higher: bool) -> Run:
+    """The run, with no guess left in its `reading` that a warning asks the author to confirm.
+
+    `inspect` offers `reading` for copying, and a stated key ends the warning about it.
+    """
+    doubted = {remark.key for remark in run.remarks if remark.level == "warning"}
+    doubted |= {rule.key for rule, _ in doubts(run, results, reading, higher)}
+    if run.holds != "matrix":
+        doubted.discard("holds")  # Without this key, a run counts as a matrix.
+    kept = {key: value for key, value in run.reading.stated.items() if key not in doubted or key in reading.stated}
+    return replace(run, reading=Reading(**kept))
 
 
 def doubts(run: Run, results: Mapping[str, Any], reading: Reading, higher: bool) -> Iterator[tuple[rules.Rule, str]]:

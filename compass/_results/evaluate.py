@@ -16,7 +16,7 @@ from compass._model.run import Run
 from compass._results.arguments import OF_THE_SCORES, completed, located
 from compass._results.by_name import TaskLists
 from compass._results.compute import metric_from_inputs, metric_from_runs
-from compass._results.doubtful_runs import remark_on
+from compass._results.doubtful_runs import remark_on, without_doubted_keys
 from compass._results.formats import registry
 from compass._results.given import compare, read_given, read_task_order
 from compass._results.join import Joined, join
@@ -99,6 +99,7 @@ def _evaluation(
         unit = _unit(results, found, higher, locate)
         joined, runs = join(found, order, locate), found
         remark_on(runs, results, reading, higher, locate)
+        runs = [without_doubted_keys(run, results, reading, higher) for run in runs]
 
     lists = TaskLists(joined, locate)
     runs, others = completed(results, runs, lists, higher, problems, locate)

@@ -1,4 +1,4 @@
-"""Runs as keys of `results` that need no file."""
+"""Writes runs into `results` as numbers, so that a description needs no result file."""
 
 from __future__ import annotations
 

@@ -69,7 +69,11 @@ def joined(pieces: Sequence[Piece], reading: Reading) -> list[tuple[Place, list[
 
 
 def _what_tells_runs_apart(matches: list[Match]) -> Callable[[Match], object]:
-    """A * may stand for a seed, or for a time stamp that differs in every file. Only a seed makes steps recur."""
+    """A function that gives the same key to all files of one run.
+
+    A * in the pattern may stand for a seed, which separates runs, or for a time stamp, which does not. It is taken for
+    a seed only if two files would otherwise have the same step and task.
+    """
     files = {match.path: match for match in matches}.values()
 
     def recur(key: Callable[[Match], object]) -> bool:
@@ -95,8 +99,8 @@ def _place(pieces: Sequence[Piece]) -> Place:
     return Place(start + "/".join("*" * parts) + end)
 
 
-def _labels(piece: Piece) -> Observations:
-    """With the step and the task that its path gives."""
+def _labels(piece: Piece, reading: Reading) -> Observations:
+    """The piece's observations, labelled with the step and the task that its path names."""
     (_, parts, _), found = piece
     scores, steps, tasks = found.scores, found.steps, found.tasks
     if found.is_plain and (scores.shape[0] if "step" in parts else scores.shape[1]) > 1:
@@ -105,9 +109,16 @@ def _labels(piece: Piece) -> Observations:
         scores, steps = np.vstack([found.untrained, scores]), [_UNTRAINED, *steps]
     found = replace(found, scores=scores, steps=steps, tasks=tasks)
     if "step" in parts:
-        if len(scores) > 1:
+        if len(scores) > 1 and reading.repeats:
+            last = len(scores) - 1 - np.isnan(scores[::-1]).argmin(axis=0)
+            found.scores = scores[last, np.arange(scores.shape[1])][np.newaxis]
+        elif len(scores) > 1:
             message = f"The path names one step, and the file holds {len(scores)}."
-            raise error(message, "Leave {step} out of the path. If the files are runs, write {run}.", found.place)
+            fix = (
+                'If these are evaluations during that step, set "repeats": "last". '
+                "Otherwise leave {step} out of the path, or write {run} if the files are runs."
+            )
+            raise error(message, fix, found.place)
         found.steps = [label(parts["step"])]
     if "task" in parts and scores.shape[1] == 1:
         found.tasks = [label(parts["task"])]
@@ -122,7 +133,7 @@ def _labels(piece: Piece) -> Observations:
 def _run(pieces: list[Piece], reading: Reading, place: Place, budget: Budget) -> Observations:
     if broken := next((piece.found for piece in pieces if piece.found.defect), None):
         return replace(broken, place=place, defect=f"in {broken.place.file}, {broken.defect}")
-    labelled = [_labels(piece) for piece in pieces]
+    labelled = [_labels(piece, reading) for piece in pieces]
     cells = _cells(labelled, reading)
     steps, tasks = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
     if max(len(steps), len(tasks)) > limits.TASKS + 1:
@@ -195,7 +206,7 @@ def _untrained_step(steps: list[str], tasks: list[str], reading: Reading, is_fro
 
 
 def _check_steps(found: Observations, files: dict[str, str], reading: Reading, *, counts: bool) -> None:
-    """Steps from paths need an order, and no gap. With `counts`, they are known to go up by one."""
+    """Check that steps named by paths have a known order and no gap. `counts` says that they must go up by one."""
     numbered = sorted((number, step) for step in found.steps if (number := label_number(step)) is not None)
     names = found.tasks if reading.tasks is None else [str(task) for task in reading.tasks]
     is_named = task_names.trained_positions(found.steps, names) is not None

@@ -1,4 +1,4 @@
-"""Which runs are complete, and which belong together."""
+"""Leaves out unfinished runs, and checks that the others may be averaged."""
 
 from __future__ import annotations
 
@@ -73,7 +73,9 @@ def finished(found: Sequence[Run | Unusable]) -> list[Run]:
         if runs:
             state = "are incomplete and" if all(run.is_unfinished for run in unusable) else "cannot be used and are"
             warn(f"{len(unusable)} of {len(found)} runs {state} left out: {reasons}.", place)
-        problems.append(Problem(f"No run can be used: {reasons}.", unusable[0].fix, place, unusable[0].terminal))
+        # Waiting helps only a run that stopped early, so the fix for any other defect comes first.
+        worst = min(unusable, key=lambda run: run.is_unfinished)
+        problems.append(Problem(f"No run can be used: {reasons}.", worst.fix, place, worst.terminal))
     if not runs:
         raise CompassError(*problems)
     return in_own_orders(runs)
@@ -120,7 +122,7 @@ def check_alike(runs: list[Run], higher_is_better: bool) -> None:
 
 
 def differing_set_ups(runs: list[Run]) -> str:
-    """A sentence where the files record different settings; empty where they do not."""
+    """The warning for runs that record different settings, or "" if they agree."""
     recorded = [run for run in runs if run.settings]
     if not (differing := _differences(recorded)):
         return ""

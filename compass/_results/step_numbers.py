@@ -17,7 +17,7 @@ from compass.metrics._checks import Array
 
 
 def sorted_by_labels(found: list[Observations], reading: Reading) -> list[Observations]:
-    """The runs of one file, whose steps and tasks stand in the order of their first records."""
+    """Sort the steps and tasks of one file's runs by number. They arrive in the order of their first records."""
     steps = list(dict.fromkeys(step for one in found for step in one.steps))
     tasks = list(dict.fromkeys(task for one in found for task in one.tasks))
     place = replace(found[0].place, line=None) if found[0].place.key is None else found[0].place
@@ -42,7 +42,7 @@ def sorted_by_labels(found: list[Observations], reading: Reading) -> list[Observ
 
 
 def _with_task_numbers(found: Observations, reading: Reading) -> Observations | None:
-    """As it stands, if its steps are the numbers of the stated tasks, in their order."""
+    """The run unchanged if its steps are the stated task numbers, such as 2, 0, 1. None if it has to be sorted."""
     stated = [str(task) for task in reading.tasks or ()]
     is_curriculum = all(map(str.isdigit, stated)) and stated != sorted(stated, key=int)
     return found if is_curriculum and found.steps == stated else None
@@ -60,7 +60,7 @@ def _doubt(found: Observations, reading: Reading, numbers: dict[str, int]) -> li
     own = np.nan_to_num(found.scores[:, [columns[step] for step in steps]])
 
     def lead(scores: Array) -> float:
-        """Of the tasks that were trained over those that were not yet."""
+        """How much better the tasks already trained score than those still to come."""
         return float(np.tril(scores, -1).sum() - np.triu(scores, 1).sum())
 
     if lead(own) - lead(own[ranks][:, ranks]) <= 0.02 * len(steps) * float(np.abs(own).max()):

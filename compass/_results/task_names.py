@@ -30,12 +30,12 @@ def naming(names: Sequence[str]) -> Literal["none", "numbers", "names"]:
 
 
 def spelling(name: str) -> str:
-    """Without case and separators: CIFAR-10 and cifar_10 are one task."""
+    """The name without case and separators, so that CIFAR-10 and cifar_10 are one task."""
     return "".join(headings.words(name)) or name
 
 
 def cores(names: Sequence[str]) -> list[str]:
-    """Without the words that all of them share, such as "after" or "acc"."""
+    """The names without the words that all of them share, such as "after" or "acc"."""
     split = [headings.words(name) for name in names]
     shared = set.intersection(*map(set, split)) if len(names) > 1 else set()
     return [" ".join(word for word in words if word not in shared) for words in split]
@@ -65,7 +65,10 @@ def loose_positions(wanted: Sequence[str], names: Sequence[str]) -> list[int] | 
 
 
 def each_position(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
-    """For each wanted name: the one name that it is, that holds all its words, or whose words it all holds."""
+    """The position of each wanted name among `names`, or None if there is no match or several.
+
+    A name matches if it has the same spelling, or else if one of the two contains all the words of the other.
+    """
     exact = {spelling(name): index for index, name in enumerate(names)}
     words = [set(headings.words(name)) for name in names]
 

@@ -19,15 +19,15 @@ _ONE_EACH = "Give each task one row and one column, both in the order of trainin
 class Order(NamedTuple):
     rows: list[int]
     columns: list[int]
-    """Those of the trained tasks."""
+    """The columns of the trained tasks, in the order of training."""
     names: list[str]
-    """Theirs; empty where they have none."""
+    """The names of those tasks. Empty if the file names none."""
     recorded: tuple[str, ...] = ()
     """The names in the order that the file shows, where `tasks` changed it."""
 
 
 def training_order(found: Observations, stated: Sequence[str] | None) -> Order:
-    """By `tasks`, else by the names of the steps, else as the table stands."""
+    """The order that `tasks` states. Without it, the order that the steps' names show, or else that of the columns."""
     order = _recorded(found)
     if stated is not None:
         columns = picked_columns(found.tasks, found.scores.shape[1], stated, found.place)
@@ -78,7 +78,7 @@ def _in_recorded_order(run: Run) -> Run:
 
 
 def step_order(steps: Sequence[str], names: Sequence[str], count: int) -> list[int]:
-    """Steps that are named like the tasks take their order."""
+    """The rows in the order of training: by the tasks that they are named after, or else by their numbers."""
     trained = task_names.trained_positions(steps, names)
     return _by_number(steps, names, count) if trained is None else _ranks(trained)
 
@@ -116,7 +116,7 @@ def _recorded(found: Observations) -> Order:
             rows = _ranks(counts)
         columns = [*(trained[row] for row in rows), *sorted(set(columns) - set(trained))]
     elif task_names.naming(found.tasks) == "names" and measured.size:
-        # Likewise where each step measures one task for the first time.
+        # If each step measures exactly one task for the first time, it is the task that the step trained.
         starts = measured.argmax(axis=0).tolist()
         if sorted(starts) == columns:
             columns = _ranks(starts)

@@ -107,3 +107,11 @@ def test_o_lora(is_last_only):
         write(f"out/{i + 1}-{TASKS[i]}/all_results.json", {"epoch": 1} if is_last_only and i < 2 else scores)
     found, said = run(scores="out")
     assert (cells(found), "NLI" in said) == ([[None] * 3, [None] * 3, SCORES[2]] if is_last_only else LOWER, True)
+
+
+def test_the_last_evaluation_in_the_file_of_a_step_counts_with_repeats(tmp_path):
+    for step, (a, b) in enumerate([(60, 20), (50, 90)]):
+        write(tmp_path / f"version_{step}/metrics.csv", f"step,loss,acc/b,acc/a\n5,,1,1\n9,,{a},{b}\n12,0.3,,\n")
+    scores = {"file": "version_{step}/metrics.csv", "fields": {"score": "acc/{task}"}, "tasks": ["b", "a"]}
+    assert '"repeats": "last"' in refusal(tmp_path, scores=scores)
+    assert cells(run(tmp_path, scores={**scores, "repeats": "last"})[0]) == [[60, 20], [50, 90]]

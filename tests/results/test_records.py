@@ -195,3 +195,21 @@ def test_a_task_name_that_is_damaged_in_one_record_is_named_with_its_line(tmp_pa
 def test_an_unfinished_long_table_is_not_taken_for_a_misspelt_one(tmp_path):
     table = "step,task,score\n1,a,6\n1,b,1\n1,c,1\n2,a,5\n2,b,7\n"
     assert "step 3 of 3 has no scores" in refusal(tmp_path, table)
+
+
+def test_an_order_that_is_in_doubt_is_not_offered_as_a_key_to_copy(tmp_path):
+    fields = {"step": "stage", "score": "acc/{task}"}
+    table = "stage,acc/{}\n0,60,20,10\n1,80,90,40\n2,50,70,90\n"
+    found, said = read(tmp_path, table.format("cifar,acc/mnist,acc/svhn"), fields=fields)
+    assert ("alphabetical" in said, found.runs[0].reading.tasks) == (True, None)
+    found, said = read(tmp_path, table.format("mnist,acc/svhn,acc/cifar"), fields=fields)
+    assert (said, found.runs[0].reading.tasks) == ("", ["mnist", "svhn", "cifar"])
+
+
+def test_runs_that_are_named_like_different_methods_are_listed(tmp_path):
+    def said(one, other):
+        table = f"Step,{one} - acc/0,{other} - acc/0\n0,60,70\n"
+        return read(tmp_path, table, fields={"step": "Step", "score": "{run} - acc/{task}"})[1]
+
+    assert "read as repeats of one experiment: ER, EWC." in said("ER", "EWC")
+    assert said("ER-1", "ER-2") == ""

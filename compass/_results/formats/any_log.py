@@ -85,7 +85,7 @@ def following(file: ResultFile, rest_of: Callable[[str], str | None], skipped: l
 
 
 def _numbers(file: ResultFile, line: int, text: str) -> list[float]:
-    """Those that the text begins with."""
+    """The numbers that the text begins with."""
     leading = _NUMBERS.match(_WRAPPED.sub(r"\1", text[: 100 * limits.TASKS]))
     return [logged_number(file, one, line, "in this line") for one in re.findall(_SCORE, leading[0] if leading else "")]
 
@@ -93,7 +93,7 @@ def _numbers(file: ResultFile, line: int, text: str) -> list[float]:
 def _block(
     file: ResultFile, lines: Iterator[tuple[int, str]], rest_of: Callable[[str], str | None]
 ) -> tuple[list[list[float]], tuple[int, str] | None]:
-    """The rows below, and the line that ends them. Up to two blank lines or rules may come first."""
+    """The rows of numbers that come next, and the line after them. Up to two blank or ruled lines may come first."""
     rows: list[list[float]] = []
     for count, (number, line) in enumerate(lines):
         if not rows and line.lstrip().startswith("[["):
@@ -239,6 +239,7 @@ def of_blocks(file: ResultFile, printed: list[Printed], reading: Reading) -> lis
         found[-1].is_plain = True
         if len(set(lengths)) > 1 and lengths != list(range(1, len(lengths) + 1)):
             found[-1].defect = f"its rows below line {one.line} differ in length"
+            found[-1].fix = "Print a score for every task in each row, or for each task trained so far."
     return found
 
 

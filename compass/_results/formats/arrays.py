@@ -81,7 +81,7 @@ def choose(names: Sequence[str], head: str | None, place: Place) -> str:
 
 
 def named(found: list[Observations], chosen: str, names: Sequence[str]) -> list[Observations]:
-    """The runs of the array `chosen`, with what its name and the others' say."""
+    """Record that the runs come from the array `chosen`, and note which other arrays were set aside."""
     for observations in found:
         observations.score_name, observations.chosen["head"] = chosen, chosen
         if others := [show(name) for name in names if name != chosen]:

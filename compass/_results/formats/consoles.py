@@ -1,4 +1,7 @@
-"""What L2P, Mammoth, GPM and FACIL print. Each is `any_log` with its own marks, and figures that check the reading."""
+"""The console output of L2P, Mammoth, GPM and FACIL.
+
+Each reader gives `any_log` the text that its scores follow, and passes on the summaries that the framework prints.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +27,7 @@ _L2P_FIGURES = {"Acc@1:": "average_performance", "Backward:": "backward_transfer
 _GPM_FIGURES = {"Final Avg Accuracy:": "average_performance", "Backward transfer:": "backward_transfer"}
 _MAMMOTH_HEADS = {"class-il": "Class-IL", "task-il": "Task-IL", "domain-il": "Domain-IL"}
 _MAMMOTH_STEP = re.compile(r"(Future |Joint )?Accuracy( \(epoch \d+\))?(?: for \d+ task|: \s*\[)")
+_MAMMOTH_TRAINING = re.compile(r"Task ([0-9]{1,6}) (?:- Epoch|\| epoch) ")
 _FACIL_HEADS = {"tag": "TAg Acc", "taw": "TAw Acc"}
 PLACEHOLDER_ZEROS = "all its scores are 0, which Mammoth writes for a setting that the model does not support"
 
@@ -94,6 +98,7 @@ def read_mammoth(file: ResultFile, reading: Reading) -> list[Observations]:
         return [unusable(file.place, PLACEHOLDER_ZEROS, 'Choose another "head" (--head).')]
     steps = any_log.growing(file, [one for one in printed if not test_line or one.line < test_line], reading)
     runs = any_log.triangles(file, steps)
+    _mark_stopped_in_training(file, runs, [own[-1].line for own in steps])
     if test_line and len(runs) == 1 and printed[-1].line > test_line and not runs[0].defect:
         runs = [with_test_row(runs[0], np.array(printed[-1].rows), reading)]
     elif test_line:
@@ -108,6 +113,16 @@ def read_mammoth(file: ResultFile, reading: Reading) -> list[Observations]:
             )
             run.remarks.append(Remark(f"These are the {_MAMMOTH_HEADS[head]} scores. {other}", key="head"))
     return with_settings(file, runs)
+
+
+def _mark_stopped_in_training(file: ResultFile, runs: list[Observations], last_lines: list[int]) -> None:
+    """A run is unfinished if the first progress bar after its last scores trains a further task."""
+    pending = dict(enumerate(runs))
+    for number, line in file.lines():
+        if (index := bisect_right(last_lines, number) - 1) in pending and (task := _MAMMOTH_TRAINING.search(line)):
+            run = pending.pop(index)
+            if not run.defect and int(task[1]) > len(run.scores):
+                run.defect, run.planned = f"it ends before the scores of step {task[1]}", int(task[1])
 
 
 def _mammoth_lists(file: ResultFile, mark: str) -> tuple[list[Printed], int]:

@@ -18,7 +18,7 @@ from compass._results.grid.cells import logged_number
 from compass._results.observations import Observations
 from compass._results.result_file import ResultFile
 
-# The first that a task has is its score, and this factor makes it percent (evaluations/*.py, metrics.py).
+# A task's score is the first of these that it has. The factor converts it to percent (evaluations/*.py, metrics.py).
 _TRACE_SCORES = {"accuracy": 100, "sari": 1, "similarity": 1, "rouge-L": 100}
 _OLORA_SCORE = re.compile(r"predict_(?:eval_)?(.+?)_for_(.+)")
 

@@ -18,7 +18,10 @@ _MOST = 1_000
 
 
 def with_settings(file: ResultFile, runs: list[Observations]) -> list[Observations]:
-    """From argparse's Namespace, FACIL's and GPM's "Arguments =", or Mammoth's box. A run gets the last above it."""
+    """Give each run the settings that were last printed above it.
+
+    They are argparse's Namespace(...), the block "Arguments =" of FACIL and GPM, or Mammoth's configuration box.
+    """
     starts = [run.place.line or 0 for run in runs]
     printed: dict[int, dict[str, str]] = {}
     block: dict[str, str] | None = None
@@ -41,3 +44,16 @@ def with_settings(file: ResultFile, runs: list[Observations]) -> list[Observatio
             text = f"The log has {len(runs)} runs, and no settings that show whether they repeat one experiment."
             run.remarks.append(Remark(f'{text} To use only one, set "run" (--run).', key="run"))
     return runs
+
+
+def warn_of_reruns(runs: list[Observations]) -> None:
+    """Frameworks append to their logs, so a run that was repeated after a change to the code would count as a seed."""
+    first: dict[tuple[object, ...], int] = {}
+    for number, run in enumerate(runs, 1):
+        seed = run.details.get("seed", "")
+        if not seed.isdigit() or run.defect or not (run.holds or run.is_complete):
+            continue
+        earlier = first.setdefault((seed, run.scores.shape, *sorted(run.settings.items())), number)
+        if earlier != number:
+            text = f"Runs {earlier} and {number} both have the seed {seed}, yet they are averaged as repeats."
+            run.remarks.append(Remark(f'{text} To use only one, set "run" (--run).', "warning", "run"))

@@ -29,6 +29,11 @@ _SETTING = re.compile(r"([\w-]+): (.*)")
 _FIRST_SETTING = re.compile(r"(?:config|prefix|model|model_name|dataset|ID|init_cls): ")
 _SUMMARY = re.compile(rf"(Average Accuracy|Forgetting) \((CNN|NME)\) ?: ({NUMBER})")
 _MAY_DIFFER = re.compile(r"config|prefix|seed|device|class_order|nb_classes|nb_tasks|.*(?:path|dir)")
+_MIXED_FIX = "Each step must add new classes. If several processes wrote to this file, name each run's own log instead."
+_DOMAINS_FIX = (
+    "In a domain-incremental run, RanPAC scores all test domains together. "
+    'For that score after each step, set "after": "Top1 curve:" and "holds": "curve" in "scores".'
+)
 _ROUNDING = 0.0151  # A difference of two cells, and the figure itself, each with two decimals.
 
 
@@ -47,7 +52,7 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
         if "Epoch " in line:
             continue
         text = line.split("] => ", 1)[-1].strip()
-        # Settings come first, in any order. So a run begins with the first of them after the scores of another.
+        # A run starts by printing its settings in any order, so a setting that follows scores or recurs starts one.
         is_setting = "] => " in line and _FIRST_SETTING.match(text)
         is_again = is_setting and log and (log.has_started or text.partition(":")[0] in log.settings)
         if text.startswith("config:") or is_again or (log is None and (is_setting or _SCORES.match(text))):
@@ -118,8 +123,12 @@ class _Log:
             self.fix = 'Use the whole log, or set "after": "CNN top1 curve:" and "holds": "curve" in "scores".'
             return
         end = min(end, self.classes or end)
+        if self.learning and self.learning[0] and not step:
+            self.defect = f"it resumes at class {self.learning[0]} (line {number}), and lacks the earlier steps"
+            return
         if end <= start:
             self.defect = f"the classes of step {step + 1} (line {number}) do not follow those of the step before"
+            self.fix = _DOMAINS_FIX if self.learning == (0, start) and "Group" in text else _MIXED_FIX
             return
         if not text.endswith("}"):
             self.defect = f"line {number} is cut short"
@@ -136,7 +145,7 @@ class _Log:
         self.groups.append({key: value for key, value in items.items() if _GROUP.fullmatch(key)})
         for task, (first, last) in enumerate(pairwise([0, *self.ends])):
             exact = "new" if task == step else "old" if step == 1 else ""
-            # Some forks get "old" and "new" wrong, so a group of exactly these classes goes first.
+            # Some forks compute "old" and "new" wrongly, so a group of exactly the task's classes is preferred.
             is_group = groups.get(first, (0, 0))[0] == last
             score = items[exact] if exact in items and not is_group else _from_groups(groups, first, last)
             self.cells.put(step, task, score, number)
@@ -151,8 +160,13 @@ class _Log:
         run.unit, run.chosen["head"] = PERCENT, self.head
         run.settings = {key: value for key, value in self.settings.items() if not _MAY_DIFFER.fullmatch(key)}
         run.details = {key: self.settings[key] for key in ("config", "prefix", "seed") if key in self.settings}
-        if self.defect or not self.totals:
-            run.defect, run.fix = self.defect or f"it has no {self.head} scores", self.fix
+        if self.defect:
+            run.defect, run.fix = self.defect, self.fix
+        elif not self.totals and self.has_other_head:
+            other = "NME" if self.head == "CNN" else "CNN"
+            run.defect, run.fix = f"it has no {self.head} scores", f'Set "head" (--head) to {other}.'
+        elif not self.totals:
+            run.defect = "it ends before its first scores"
         elif not run.defect and not run.is_complete:
             text = (
                 f"The tasks (init_cls {self._size('init_cls')}, increment {self._size('increment')}) do not line up "

@@ -23,6 +23,7 @@ from compass._results.formats import (
     table,
     workbook,
 )
+from compass._results.formats.printed_settings import warn_of_reruns
 from compass._results.grid.score_table import no_scores
 from compass._results.observations import Observations
 from compass._results.result_file import ResultFile
@@ -37,7 +38,7 @@ class Format(NamedTuple):
     has_heads: bool = True
 
 
-# The first that recognises a file reads it. A format that the user names falls back on its last row.
+# The first row that recognises a file reads it. If the user names a format and none of its rows does, its last reads.
 _FORMATS = (
     Format(numpy_file.recognises, numpy_file.read, ("table",)),
     Format(language_models.is_trace, language_models.read_trace, ("trace",), has_heads=False),
@@ -59,7 +60,7 @@ _FORMATS = (
 )
 NAMES = {name for row in _FORMATS for name in row.names}
 
-_EXPORT = 'Export its scalars as CSV, in TensorBoard or with the package tbparse, and name the columns under "fields".'
+_EXPORT = 'Export its scalars as CSV, in TensorBoard or with tbparse (pivot=True), and name the columns under "fields".'
 # How a file begins, what it is, and what to do about it.
 _NEVER_READ = (
     (rb"\x80[\x02-\x05]|\([dl]p[01]\r?\n|cnumpy", "This is a pickle, which could run code.", numpy_file.SAVE_NUMBERS),
@@ -84,7 +85,11 @@ def read(file: ResultFile, reading: Reading) -> list[Observations]:
         observations.chosen = {"format": row.names[0], **observations.chosen}
         observations.remarks = [*remarks, *observations.remarks]
     is_filtered = not found or found[0].chosen["format"] == "long" or found[0].is_unwanted
-    return found if is_filtered or not reading.where else kept_runs(found, reading.where, file.place)
+    if reading.where and not is_filtered:
+        found = kept_runs(found, reading.where, file.place)
+    if reading.run is None:
+        warn_of_reruns(found)
+    return found
 
 
 def _recognised(file: ResultFile, reading: Reading) -> Format:

@@ -18,6 +18,7 @@ from compass._base import limits
 from compass._base.errors import CompassError, Place, listing, show
 from compass._model.reading import Reading
 from compass._model.run import Remark
+from compass._results import headings
 from compass._results.grid.cells import clean
 from compass._results.grid.record_table import RecordTable, is_summary_label, is_summary_run, key, label_number
 from compass._results.observations import Budget, Observations, too_many_tasks
@@ -315,6 +316,9 @@ class _Gathered:
                 and not self.reading.run
             ):
                 remarks += doubt_repeats(name, [names[position] for names in self.runs.numbers])
+        repeats = list(dict.fromkeys(names[-2] for names in self.runs.numbers))
+        if not self.reading.run and len(set(map(headings.stem, repeats))) > 1:
+            remarks.append(Remark(f"These runs are read as repeats of one experiment: {listing(repeats)}."))
         if unused := [name for name in self.names if name and name not in roles.used and not roles.many]:
             is_stated = self.are_samples or "score" in (self.reading.fields or {})
             what = "the shares of exact matches" if self.are_samples else f"the column {score}"

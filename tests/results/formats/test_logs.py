@@ -138,3 +138,37 @@ def test_after_does_not_guess(tmp_path):
     assert "too few or too many for a whole triangle" in refusal(tmp_path, "R 1\nR 2\n", after="R")
     assert "read as 2 steps" in read(tmp_path, "R 90\nR 80\nR 70\n", after="R")[1]
     assert "No line has" in refusal(tmp_path, curve, after="R.*")
+
+
+@pytest.mark.parametrize("bar", ["Task {} - Epoch 1: 10%|#\n", "[ 01-01 | 09:00 ] Task {} | epoch 1 | iter 3\n"])
+def test_a_mammoth_run_that_stops_in_training_is_not_a_shorter_run(tmp_path, bar):
+    def log(rows):
+        return "".join(bar.format(len(row)) + mammoth([row]) for row in rows)
+
+    stopped = log(ROWS[:2]) + bar.format(3)
+    assert "before the scores of step 3" in refusal(tmp_path, stopped)
+    assert len(read(tmp_path, log(ROWS) + stopped + log(ROWS))[0].runs) == 2
+
+
+def test_a_domain_incremental_ranpac_run_is_led_to_its_curve(tmp_path):
+    log = "[trainer.py] => ID: 7\n" + "".join(
+        f"[RanPAC.py] => Learning on classes 0-49\n[trainer.py] => Group Accuracies after this task: "
+        f"{{'00-49': {curve[-1]}}}\n[trainer.py] => Top1 curve: {curve}\n"
+        for curve in ([60], [60, 70], [60, 70, 95])
+    )
+    assert 'set "after": "Top1 curve:" and "holds": "curve"' in refusal(tmp_path, log)
+    found, _ = read(tmp_path, log, after="Top1 curve:", holds="curve")
+    assert values(found)["average_incremental_performance"] == 75
+
+
+def test_a_pycil_log_that_is_mixed_or_resumed_is_told_apart(tmp_path):
+    step = "[icarl.py] => Learning on 0-10\n[trainer.py] => CNN: {'total': 90, '00-09': 90}\n"
+    aborted = "[trainer.py] => config: a.json\n[icarl.py] => Learning on 0-10\n"
+    assert "several processes" in refusal(tmp_path, aborted + "[trainer.py] => config: a.json\n" + 2 * step)
+    assert "resumes at class 5" in refusal(tmp_path, "[trainer.py] => config: a.json\n" + step.replace(" 0-", " 5-"))
+
+
+def test_a_rerun_with_the_same_seed_is_not_averaged_in_silence(tmp_path):
+    first, again, other = (samples.pycil(10, 10, [[90] * 10, [x] * 20], seed=n) for x, n in ((8, 1), (80, 1), (70, 2)))
+    assert "Runs 1 and 3 both have the seed 1" in read(tmp_path, first + other + again)[1]
+    assert read(tmp_path, first + other)[1] == read(tmp_path, first + again, run=2)[1] == ""

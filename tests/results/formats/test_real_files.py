@@ -76,4 +76,4 @@ def test_pycil_s_groups_are_mapped_to_tasks_and_weighted_by_their_classes():
 def test_two_tasks_inside_one_group_come_from_old_and_new():
     found, said = run(scores=str(real("pycil/cifar10_inc5.log")))
     assert cells(found) == [[47.94, None], [3.94, 51.12]]
-    assert "7 of 8 runs are incomplete" in said
+    assert "7 of 8 runs cannot be used" in said  # Six stop or resume, and one trains the same classes twice.
