@@ -144,7 +144,7 @@ def editor(folder):
             with sync_playwright() as playwright:
                 flags = ["--disable-background-networking", "--disable-component-update"]
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-                page = browser.new_page(viewport={"width": 1280, "height": 720}, device_scale_factor=1.5)
+                page = browser.new_page(viewport={"width": 1280, "height": 760}, device_scale_factor=1.5)
                 page.goto(server.stdout.readline().strip())
                 page.wait_for_selector("#metrics td")
                 page.screenshot(path=folder / "editor.png")

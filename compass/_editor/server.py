@@ -40,7 +40,7 @@ _HEADERS = {
 
 
 def listen(workspace: Workspace, port: int) -> tuple[BaseWSGIServer, str]:
-    """A server on the loopback address, and the URL with its token."""
+    """Returns a server on the loopback address, not yet started, and its URL, which holds the token."""
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as cause:
@@ -127,7 +127,7 @@ def _output(description: Description) -> Output:
 
 def _actions(workspace: Workspace) -> dict[str, Callable[[], dict[str, Any]]]:
     def definition() -> Definition:
-        """That of the page's description, where it says which."""
+        """The definition that the request names. A request that names none gets that of the opened file."""
         named = request.args.get("definition")
         return workspace.definition if named is None else workspace.definition_named(named or None)
 

@@ -28,7 +28,7 @@ def notice_views(notices: Iterable[CompassWarning]) -> list[dict[str, Any]]:
 
 
 def _view(kind: str, text: str, message: str, place: Place, key: str) -> dict[str, Any]:
-    """`message` is `text` without its place."""
+    """`text` starts with the place, as in "a.csv:3: ...". `message` is the same without the place."""
     return {
         "kind": kind,
         "text": _FLAG.sub("", text),

@@ -20,7 +20,7 @@ Runs = list[dict[str, Any]]
 
 
 def output_view(description: Description, output: Output) -> dict[str, Any]:
-    """A table, a picture, or else the text of the file."""
+    """The preview of an output: the cells of a table, the SVG of a picture, or else the text of the file."""
     if output.kind == "table":
         return _table_view(description, output)
     if ".svg" in KINDS[output.kind].suffixes:
@@ -36,7 +36,7 @@ def _table_view(description: Description, output: Output) -> dict[str, Any]:
     view: dict[str, Any] = {"available": columns_with_values(description)}
     try:
         view["columns"] = [wish.key for wish in content(description, output).wishes]
-        output_bytes(description, output)  # For its warnings, such as that the table is too wide.
+        output_bytes(description, output)  # Only writing the file gives warnings such as that it is too wide.
         view["table"] = _table(with_readable_citations(paper_table(description, output), description.options.bib))
     except CompassError as raised:
         view["problems"] = [problem["text"] for problem in problem_views(raised.problems)]

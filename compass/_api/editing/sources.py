@@ -1,6 +1,9 @@
-"""An entry's list of runs. Its `results` follow from that list alone, so what came from a file goes with the file.
+"""An entry's list of runs, and the `results` that are made from it.
 
-A slot is a place for `scores`: `results` itself, which is called "", or one of its `benchmarks`.
+`results` is made anew from the whole list after each change. So data that came with a file, such as its untrained
+scores, is removed with that file.
+
+A slot is an object that can hold `scores`: `results` itself, whose name is "", or one of its `benchmarks`.
 """
 
 from __future__ import annotations
@@ -28,7 +31,7 @@ Keys = Mapping[str, Any]
 BESIDE_SCORES = ("higher_is_better", "unit")
 """The choices that are keys of `results`, not of `scores`."""
 _FOR_NUMBERS = ("rows", "zeros", "tasks", "holds", "first_step")
-"""The keys of `scores` that still mean something once only a file's numbers are left."""
+"""The keys of `scores` that apply to a stored run. The others, such as `head`, need the file that it came from."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,12 @@ class Source:
     choices: Keys = field(default_factory=dict)
     slot: str = ""
     index: int = 0
-    """Where a stored run stands: in which slot, and as which of its runs."""
+    """A stored run is the run with this index in the `scores` of `slot`."""
     files: Sequence[File] = ()
 
     @property
     def offered(self) -> list[str]:
-        """The choices that it can take."""
+        """The keys that "Read as…" offers for this source."""
         is_folder = any("/" in name for name, _ in self.files)
         keys = [key for key in READING_KEYS if self.kind != "stored" or key in (*_FOR_NUMBERS, *self.choices)]
         return [*(["file"] if is_folder else []), *keys, *BESIDE_SCORES]
@@ -81,10 +84,12 @@ class RunList:
         self._base, self._evaluate, self._benchmarks = base, evaluate, benchmarks
         self._slots: dict[str, Keys] = {"": base, **base.get("benchmarks", {})}
         self._stored: dict[str, list[Run]] = {}
-        self.sources = [source for slot, keys in self._slots.items() if "scores" in keys for source in self._of(slot)]
+        self.sources = [
+            source for slot, keys in self._slots.items() if "scores" in keys for source in self._sources_in(slot)
+        ]
 
     def reports(self) -> list[dict[str, Any]]:
-        """On the sources that `base` holds."""
+        """A report on each source that `base` holds: its number of runs, its messages, and the keys that it takes."""
         read = map(self._read, self.sources)
         return [one.report(one.runs) for one in read]
 
@@ -111,7 +116,8 @@ class RunList:
                     one.faults = raised.problems
         return {"results": results, "reports": [one.report(counted) for one in read], "messages": said}
 
-    def _of(self, slot: str) -> list[Source]:
+    def _sources_in(self, slot: str) -> list[Source]:
+        """One source for the paths that the slot names, or one for each run that it stores."""
         keys = self._slots[slot]
         choices = _split(keys["scores"])[1] | {key: keys[key] for key in BESIDE_SCORES if key in keys}
         if named := patterns({"scores": keys["scores"]}):
@@ -121,7 +127,7 @@ class RunList:
         return [replace(whole, name=f"Stored run {k + 1}", index=k) for k in range(len(runs))]
 
     def _stored_runs(self, source: Source) -> list[Run]:
-        """All that its slot holds, when read with its choices."""
+        """All the runs in the source's slot, read with the source's choices."""
         memo = json.dumps([source.slot, source.choices])
         if memo not in self._stored:
             keys = self._slots[source.slot]
@@ -134,19 +140,20 @@ class RunList:
         return self._stored[memo]
 
     def _scores(self, source: Source) -> Any:
-        """The `scores` of its slot, with its choices."""
+        """The `scores` of the source's slot, with the source's choices as its reading keys."""
         written, key = _split(self._slots[source.slot]["scores"])[0], "file" if source.kind == "named" else "values"
         is_plain = key == "file" or not (isinstance(written, str) or isinstance(next(iter(written), None), str))
         return written if is_plain and not source.keys else {key: written, **source.keys}
 
     def _kept(self, slot: str) -> dict[str, Any]:
-        """The keys of a slot that do not depend on its runs. Data that came with stored scores is not among them."""
+        """The keys of a slot that stay when its runs change, such as `parameters`, but not a stored `untrained`."""
         keys = self._slots.get(slot, {})
         is_stored = "scores" in keys and not patterns({"scores": keys["scores"]})
         gone = ("scores", *(RECORDED if is_stored else ()), *(BESIDE_SCORES if "scores" in keys else ()))
         return {key: value for key, value in keys.items() if key not in gone}
 
     def _stated(self, slot: str) -> dict[str, Any]:
+        """The author's keys that change how every run of a slot is read, such as a `unit` for the whole entry."""
         keys = self._kept("") | self._kept(slot)
         return {key: keys[key] for key in (*BESIDE_SCORES, "task_order") if key in keys}
 
@@ -215,7 +222,7 @@ class RunList:
         return results, counted, notice_views(said)
 
     def _written(self, slot: str, group: Sequence[_Read], counted: set[Run]) -> dict[str, Any]:
-        """The keys that these sources give their slot."""
+        """The keys to write into a slot for these sources. The runs that are used are added to `counted`."""
         sources = [one.source for one in group]
         if len(group) == 1 and sources[0].kind == "named":
             counted.update(group[0].runs)
@@ -251,7 +258,7 @@ class RunList:
 
 
 def _split(scores: Any) -> tuple[Any, dict[str, Any]]:
-    """The paths or values of `scores`, and its keys that say how they are read."""
+    """Splits `scores` into its paths or values, and its reading keys, such as `rows`."""
     if not isinstance(scores, Mapping) or is_avalanche_dict(scores):
         return scores, {}
     return scores.get("file", scores.get("values")), {key: scores[key] for key in READING_KEYS if key in scores}

@@ -44,7 +44,9 @@ def imported(workspace: Workspace, uploads: Sequence[Upload], definition: Defini
                 description = workspace.read_upload(document, definition)
                 for method in description.methods:
                     entries.append(short_entry(method, description.definition, Path()))
-                    if "results" in method.source:  # Its paths are those of the opened file, so they stay as written.
+                    if (
+                        "results" in method.source
+                    ):  # Only paths that the opened file names are kept, and those stay as written.
                         entries[-1]["results"] = method.source["results"]
                     if workspace.foreign_paths(method.source.get("results")):
                         del entries[-1]["results"]
@@ -79,7 +81,7 @@ def _files(uploads: Sequence[Upload]) -> list[File]:
 
 
 def run_list(workspace: Workspace, sent: Any, uploads: Sequence[Upload]) -> dict[str, Any]:
-    """An entry's `results` for the `sources` that were sent. Without those, the sources that its `results` hold."""
+    """Makes an entry's `results` from the `sources` in `sent`. If it has none, lists the sources of its `results`."""
     from compass._api.editing.sources import RunList, Source  # Loads NumPy.
 
     named = {"definition": sent["definition"]} if sent.get("definition") else {}

@@ -26,9 +26,9 @@ _KINDS = {".tex": "description", ".bib": "bibliography", **dict.fromkeys(_PICTUR
 
 
 def kind_of(name: str, head: bytes) -> str:
-    """One of "description", "results", "picture", "bibliography" and "unknown". The start of the file is enough.
+    """One of "description", "results", "part", "picture", "bibliography" and "unknown". `head` is the file's start.
 
-    A file of a framework that spreads a run over a folder is a "part".
+    A "part" is one of several files in which a framework, such as TRACE, writes one run.
     """
     if in_layout(name):
         return "part"
@@ -55,7 +55,7 @@ def runs_of_upload(files: Sequence[File], pattern: str, reading: Reading, benchm
 
 
 def _with_scores(files: Sequence[File], reading: Reading, folder: str) -> list[File]:
-    """Without the files that hold no run, such as settings."""
+    """The files that hold a run. The others, such as settings and notes, are named in a warning."""
     from compass._results.read_runs import runs_of_uploads
 
     refused: dict[str, Problem] = {}
@@ -74,7 +74,7 @@ def _with_scores(files: Sequence[File], reading: Reading, folder: str) -> list[F
 
 
 def _matched(files: Sequence[File], pattern: str, benchmarks: Collection[str]) -> list[File]:
-    """As a pattern in a description chooses them: without summaries, and without benchmarks that are not declared."""
+    """The files that `pattern` matches. As in a description, summaries and undeclared benchmarks are left out."""
     from compass._results.stray_files import without_summaries
 
     names = sorted((name for name, _ in files), key=natural)

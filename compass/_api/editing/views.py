@@ -47,7 +47,7 @@ _FOLDER_PATTERN = {
 
 @lru_cache(maxsize=8)
 def vocabulary(definition: Definition) -> dict[str, Any]:
-    """What the controls are made from. Its `id` tells the page when to make them again."""
+    """The axes, measures, colours and keys from which the page makes its controls. A new `id` makes it start again."""
 
     def item(one: Item) -> dict[str, Any]:
         return {"key": one.key, "label": one.label.text, "description": one.description, "examples": dict(one.examples)}
@@ -105,12 +105,16 @@ def _decisions() -> list[dict[str, Any]]:
 
 
 def _grounds(listing: Listing) -> dict[str, Any]:
-    """What a catalogue method's marks rest on."""
+    """The evidence for a catalogue method's marks, which of them are doubtful, and whether a model chose them."""
     return {key: getattr(listing, key) for key in ("model_labelled", "evidence", "doubtful", "not_read")}
 
 
 def preview(description: Description, known: str | None = None) -> dict[str, Any]:
-    """With `known`, the id of the `backdrop` that the page has, `svg` holds no text, and a new backdrop brings it."""
+    """The compass as SVG, and what the page shows for each entry.
+
+    `known` is the id of the backdrop that the page already has. With it, `svg` holds no text, and `backdrop` is sent
+    only if it differs. Without it, `svg` is the whole picture.
+    """
     rendering = Rendering(description)
     figure = rendering.figure(rendering.printed)
     scene, centers = sheet(figure, per_row=1)  # So that each compass stays large enough to click.
@@ -140,7 +144,7 @@ def preview(description: Description, known: str | None = None) -> dict[str, Any
 
 @lru_cache(maxsize=8)
 def _backdrop(frame: Frame, low: Point, high: Point, texts: tuple[Text, ...]) -> dict[str, Any]:
-    """What a click leaves as it is. Writing and parsing the text would be half of a click's work."""
+    """The text and the areas to click. A mark changes neither, and sending them would double a click's work."""
     return _with_id({"texts": scene_svg(Scene(low, high, (), texts), white=False), **_areas(frame)})
 
 
@@ -149,7 +153,7 @@ def _with_id(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _areas(frame: Frame) -> dict[str, Any]:
-    """What can be clicked, and the labels of the star, which only explain."""
+    """The areas that set a mark when clicked, and those of the star's labels, which only show a tooltip."""
     definition, half = frame.definition, 180 / len(frame.definition.axes)
     angles = {axis.key: axis_angle(definition, index) for index, axis in enumerate(definition.axes)}
     return {
@@ -162,7 +166,7 @@ def _areas(frame: Frame) -> dict[str, Any]:
 
 
 def _released_fields(entry: dict[str, Any]) -> dict[str, Any]:
-    """What the route has always answered for an entry, where a caller does not ask for a backdrop."""
+    """An entry's fields for callers that send no `backdrop`. They are released, so they must stay."""
     found = entry["benchmarks"]
     sizes = {key: found[0][key] if len(found) == 1 else 0 for key in ("runs", "tasks")}
     metrics = {
@@ -178,7 +182,7 @@ def _look(identity: Identity) -> dict[str, str]:
 
 
 def _entry(method: Method, description: Description) -> dict[str, Any]:
-    """`defaults` is what each mark is where the entry does not state it."""
+    """What the page shows for one entry. `defaults` holds the marks that it would have if it stated none."""
     return {
         "text": method.label.text,
         "label": method.source.get("label"),
@@ -197,7 +201,7 @@ def _entry(method: Method, description: Description) -> dict[str, Any]:
 
 
 def _kinds_shown(method: Method) -> list[str]:
-    """The kinds of output for which its results have something."""
+    """The kinds of output that can show this method's results."""
     from compass._build.plot_outputs import in_curves, in_matrices  # Loads NumPy.
 
     plots = {"curves": in_curves, "matrices": in_matrices}
@@ -249,7 +253,7 @@ def catalogue_view(definition: Definition) -> dict[str, Any]:
 
 
 def _readable(label: str) -> str:
-    """As the legend prints it. Synced labels are often TeX."""
+    """A label as the legend prints it, since synced labels are often written in TeX."""
     try:
         return read_label(label, raw_tex=True).text.strip() or label
     except CompassError:

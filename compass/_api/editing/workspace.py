@@ -67,7 +67,7 @@ class Workspace:
         self.open()
 
     def open(self) -> None:
-        """Read the file. What it refers to, now or at an earlier reading, is all that the page may refer to."""
+        """Read the file, and allow the page to use the files that it names. Files allowed earlier stay allowed."""
         content = self._content()
         if self.path and content is not None:
             document = parse_document(decode(content, shown(self.path)), shown(self.path), self.folder)
@@ -147,7 +147,7 @@ class Workspace:
         return description
 
     def read_upload(self, document: Document, definition: Definition) -> Description:
-        """Someone's description. Results that name files which the opened file did not name are left out."""
+        """Read an imported description. Results are left out if they name a file that the opened one did not."""
         named = top_level(document, "definition")
         if named not in (None, DEFAULT) and not definition.files:
             raise error(
@@ -198,7 +198,7 @@ class Workspace:
     def _evaluate(
         self, results: Mapping[str, Any], folder: Path, locate: Locator, wanted: Collection[str] | None = None
     ) -> Results:
-        """Cached, since every click asks again."""
+        """Evaluate one entry's results. Every click needs them, so they are cached until they or their files change."""
         if foreign := self.foreign_paths(results):
             message = f"The editor does not read {show(foreign[0])}, which the opened file did not name."
             raise error(message, "Remove the path, and drop the result file on the entry.", locate(("scores",)))

@@ -3,7 +3,7 @@
 import { stringify } from "./json.js";
 import { isDirty, startFrom, state, subscribe, text } from "./store.js";
 
-/** Starts from the server's state, and from this tab's unsaved work if there is any. Says whether there was. */
+/** Starts from the server's state, and from this tab's unsaved work if there is any. Returns whether work was restored. */
 export function start({ description, vocabulary, file, base, identity, faults, referred }) {
   const key = `cleva-compass:${identity}`;
   const draft = JSON.parse(sessionStorage.getItem(key)) ?? {};
@@ -16,7 +16,7 @@ export function start({ description, vocabulary, file, base, identity, faults, r
 
   function keep() {
     const { base, selected, shelved } = state;
-    sessionStorage.removeItem(key); // An older draft must not come back where this one does not fit.
+    sessionStorage.removeItem(key); // If this draft is too large to store, a reload must not restore an older one.
     try {
       sessionStorage.setItem(key, JSON.stringify({ text: isDirty() ? text() : undefined, base, selected, shelved }));
     } catch {

@@ -23,12 +23,12 @@ async function walk(item) {
   return found;
 }
 
-/** A browser reads a file when it is sent, and refuses once it has changed. A copy can be read again at any time. */
+/** Copies a file into memory. It is sent again after each change, and a browser refuses that once it has changed on disk. */
 async function copied({ name, blob }) {
   return { name, blob: new Blob([await blob.arrayBuffer()]) };
 }
 
-/** The sources of runs, and the other files. A folder is one source, and so are the parts of a run that come together. */
+/** Splits files into `sources` of runs and `others`. A folder is one source, and so are loose files that are parts of one run. */
 function sorted(files, kinds, place) {
   const kindOf = new Map(files.map((file, index) => [file, kinds[index] === "unknown" ? place : kinds[index]]));
   const groups = Map.groupBy(files, (file) => file.name.match(/^[^/]*\//)?.[0] ?? (kindOf.get(file) === "part" ? "" : file));
@@ -36,7 +36,7 @@ function sorted(files, kinds, place) {
   for (const [folder, all] of groups) {
     const [parts, results] = ["part", "results"].map((kind) => all.filter((file) => kindOf.get(file) === kind));
     const name = folder.name ?? (folder || `${all[0].name} and ${all.length - 1} more`);
-    // A pattern that is chosen later may want any of a folder's files, unless its layout is known.
+    // Unless a framework's layout says which files count, all are kept, since the user may later give a pattern for them.
     if (parts.length || results.length) sources.push({ name, files: parts.length ? parts : all.filter((file) => kindOf.get(file) !== "picture") });
     else others.push(...all);
   }

@@ -18,7 +18,7 @@ export async function importFiles(files) {
   report(...messagesOf(answer), ...(answer.entries?.length === 0 ? [note("There are no entries in what was imported.")] : []));
 }
 
-/** Of the compass or the description, unless `tab` is another output. */
+/** The exported file, or null after an error. Without `tab` it is the compass or the description, as `format` says. */
 async function exported(format, tab) {
   const { query, body } = tab ? requestFor(tab) : { body: text() };
   const answer = await ask("export", { query: { format, entry: state.selected, ...query }, body });

@@ -4,15 +4,15 @@
 import { change, entry, putInside, state } from "./store.js";
 
 const defaults = (section) => state.view?.entries[state.selected]?.defaults[section] ?? {};
-/** Not where the entry inherits marks, and a fault elsewhere has kept the server from saying which. */
+/** False if the entry takes marks from the catalogue or from results, and a fault has kept the server from sending them. */
 export const marksAreKnown = () => Boolean(state.view?.entries[state.selected]) || !(entry().use || entry().results);
-/** What the catalogue's marks for this entry rest on. */
+/** The catalogue's evidence and doubts for this entry, if it has `use`. */
 export const listing = () => state.vocabulary.listings[entry()?.use];
 const hasDoubts = (key) => Boolean(listing()?.doubtful[key]);
 export const isDoubtful = (key) => hasDoubts(key) && (entry().inner_level?.[key] ?? entry().outer_level?.[key]) === undefined;
 export const levelWords = () => ["none", ...state.vocabulary.levels.map((level) => level.key)];
 
-/** A level's word, or a number on a scale. */
+/** A level as it is stored: its word, such as "supervised" for 1, or the number itself on a numeric scale. */
 function spelled(level) {
   return state.vocabulary.levels.length && typeof level !== "string" ? levelWords()[level] : level;
 }

@@ -18,7 +18,7 @@ export const addBanner = (derive) => origins.banner.push(derive);
 export const messagesOf = ({ problems = [], paths = [], notices = [] }) =>
   [...problems.map((text, index) => ({ ...failure(text), path: paths[index] })), ...notices];
 
-/** Says how an action ended. */
+/** Shows these messages as the result of an action, until the next edit. */
 export const report = (...outcome) => setStatus({ outcome });
 
 /** A button to the entry that a message is about. */

@@ -67,7 +67,7 @@ export const removeOutput = () => change((description) => {
 
 const idOf = (entry) => entry.id ?? entry.use ?? entry.label;
 
-/** An output may also give a label in TeX as it reads, which the server knows. */
+/** The names by which an output can list an entry. A label in TeX, such as "\emph{Ours}", is also found as "Ours". */
 const namesOf = (entry) => (entry.id ?? entry.use
   ? [idOf(entry)]
   : [state.view?.entries.find((view) => view?.label === entry.label)?.plain_label ?? entry.label, entry.label]);
@@ -75,7 +75,7 @@ const lists = (output) => LISTS_OF_IDS.flatMap((key) => output[key]?.flat() ?? [
 const nameIn = (list, entry) => namesOf(entry).find((name) => list.includes(name));
 const isShared = (entry) => state.description.entries.some((other) => other !== entry && idOf(other) === idOf(entry));
 
-/** Before a label changes: the outputs, and the paper's number macros, must still find the entry. */
+/** Call this before a label changes. If an output or a number macro may name the entry, its old label becomes its id. */
 export function keepId(entry) {
   const outputs = [...declared(), ...Object.values(switchedOff())];
   const name = nameIn(outputs.flatMap(lists), entry) ?? (outputs.some(({ kind }) => kind === "numbers") && namesOf(entry)[0]);
@@ -87,7 +87,7 @@ function makeIdUnique(entry) {
   for (let number = 2; isShared(entry) || !idOf(entry); number++) entry.id = `${stem}-${number}`;
 }
 
-/** For an entry that was just added: it gets an id of its own where ids count, and a place on the compass. */
+/** Gives a new entry a unique id if outputs may name it, and adds it to the compass's `entries` if these are listed. */
 export function welcome(entry) {
   if (declared().length || entry.id) makeIdUnique(entry);
   tabs()[0].output.entries?.push(idOf(entry));
@@ -105,7 +105,7 @@ function keepNames(output, isKept) {
   for (const key of LISTS_OF_IDS) if (output[key]) put(output, key, filtered(output[key], isKept));
 }
 
-/** For an entry that is about to be deleted. */
+/** Takes an entry that is about to be deleted out of the outputs, unless another entry has the same id. */
 export function forget(entry) {
   if (!isShared(entry)) for (const output of declared()) keepNames(output, (name) => !namesOf(entry).includes(name));
 }

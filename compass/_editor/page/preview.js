@@ -13,7 +13,7 @@ const overlay = svg("g", { "aria-hidden": "true" }); // A group for each compass
 let backdrop = { id: "" }; // The text and the areas to click, which the server sends only when they change.
 let shownPanel = 0;
 let busy = false;
-const lastViews = new WeakMap(); // For each entry, what the server said of it, and of which results.
+const lastViews = new WeakMap(); // For each entry, its part of the last good preview, and the `results` that it had then.
 
 const panelsOf = (index) => state.view?.entries[index]?.panels ?? [];
 
@@ -52,7 +52,7 @@ function draw() {
   drawSvg($("paper"), state.view.svg, texts, overlay);
   showIfChanged(texts, id, () => [parseSvg(backdrop.texts).lastElementChild]);
   $("paper").classList.toggle("tall", centers.length > 1);
-  // A click may have begun on the overlay, so it outlives a change of the text.
+  // The overlay is kept when only the text changes, since replacing it would lose a click that is under way.
   showIfChanged(overlay, [state.vocabulary.id, centers.length, targets[0].area, targets.at(-1).area], () =>
     centers.map((_, panel) => svg("g", {}, ...labels.map(label), ...targets.map((one) => target(one, panel)))));
   centers.forEach((center, panel) => setAttribute(overlay.children[panel], "transform", `translate(${center})`));
@@ -64,7 +64,7 @@ function label({ key, area }) {
   return element;
 }
 
-/** Selects an entry that stands on this compass. Says whether it is clear that a click there means that entry. */
+/** Selects an entry that stands on this compass. Returns false if there were several to choose from, so that the click sets no mark. */
 function selectOn(panel) {
   if (!entry()) addEntries([{ label: "Ours" }]);
   const standing = [...state.description.entries.keys()].filter((index) => panelsOf(index).includes(panel));

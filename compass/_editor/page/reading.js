@@ -11,13 +11,13 @@ const NOTES = {
   stored: "The description holds only this run's numbers. For another head or run of its file, drop the file again.",
 };
 
-/** The values of a key that has few, by their labels. */
+/** For a boolean or an enum, its values by their labels, such as { yes: true, no: false }. Else an empty object. */
 export function valuesOf(key) {
   const schema = state.vocabulary.choices[key] ?? {};
   return schema.type === "boolean" ? { yes: true, no: false } : Object.fromEntries((schema.enum ?? []).map((value) => [value, value]));
 }
 
-/** A choice as it is typed. */
+/** The text that a field shows for a choice. */
 export function spelled(key, value) {
   if (value === undefined) return "";
   const label = Object.entries(valuesOf(key)).find(([, known]) => known === value)?.[0];

@@ -20,7 +20,7 @@ function runRow({ index, kind, name, choices, runs }) {
     html("small", {}, said.join("; ")));
 }
 
-/** `givers` are the positions of the sources of its scores. */
+/** One benchmark's runs and metrics. `givers` are the indices of the sources that give its scores. */
 function benchmarkPart({ name, rows, givers, found }) {
   const direction = html("input", {
     type: "checkbox",
@@ -91,7 +91,7 @@ function benchmarkAnswers(index) {
   return Object.fromEntries((movable.length ? benchmarkNames() : []).map((name) => [`Benchmark: ${name}`, () => choose(one, movable, {}, name)]));
 }
 
-/** What the lists of runs say, and then what the description says beyond that. */
+/** The messages of all lists of runs, and then those about the description that do not repeat one of these. */
 function messages() {
   const ofRuns = state.description.entries.map((one, index) => {
     const { sources = [], reports, messages = [] } = listOf(one) ?? {};

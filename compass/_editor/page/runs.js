@@ -8,13 +8,13 @@ import { failure, messagesOf, report, warning } from "./messages.js";
 import { queue, upload } from "./server.js";
 import { announce, change, put, state } from "./store.js";
 
-// Under a symbol, a list follows its entry through Undo and Duplicate, and is never saved.
+// An entry holds its list under this key. So Undo and Duplicate keep the list, and JSON leaves it out.
 const LIST = Symbol("runs");
 const EMPTY = { base: {}, sources: [], reports: [], messages: [] };
 let unchanged = new WeakMap(); // For `results` that came with the description: their list, once the server has made it.
 const inTurn = queue();
 
-/** Undefined until `fetchList` has asked for it. */
+/** An entry's list of runs. For results that came with the description, it is undefined until `fetchList` has fetched it. */
 export const listOf = (entry) => entry[LIST] ?? (entry.results ? unchanged.get(entry.results) : EMPTY);
 
 function send(base, sources) {

@@ -9,10 +9,10 @@ import { announce, isDirty, markSaved, replaceDescription, setStatus, state, sub
 
 const HEARTBEAT = 2000;
 const inTurn = queue(); // A save must know the digest that the one before it left.
-let hasEdits = false; // Since the file was loaded. Saved ones count too, since the file may no longer hold them.
+let hasEdits = false; // Whether the user has edited since loading. Saved edits count, since another program may have overwritten them.
 const original = { was: false, is: false }; // Whether the file has the original tool's format.
 
-/** Needs no server, and no description that is free of faults. */
+/** Works even if the server has stopped, or the description has faults. */
 const downloadVersion = (version) => offerDownload(new Blob([`${stringify(parse(version), 2)}\n`]), `${stem()}-unsaved.json`);
 
 /** `overwritten` is the digest of a file that the user has agreed to replace. */

@@ -42,7 +42,7 @@ export function announce(what) {
   for (const listener of listeners) listener(what);
 }
 
-/** Sets facts that are no part of the description. */
+/** Sets parts of the state other than the description, such as `tab`. Undo does not reach them. */
 export function setStatus(facts) {
   Object.assign(state, facts);
   announce("status");
@@ -88,7 +88,7 @@ export function put(object, key, value) {
   else object[key] = value;
 }
 
-/** As `put`, inside a section that exists only while it has keys. */
+/** As `put`, but in `object[section]`, which is made if it is missing and removed once it is empty. */
 export function putInside(object, section, key, value) {
   put((object[section] ??= {}), key, value);
   if (!Object.keys(object[section]).length) delete object[section];

@@ -24,7 +24,7 @@ export function hideTooltip() {
   document.querySelector('[aria-describedby="tooltip"]')?.removeAttribute("aria-describedby");
 }
 
-/** Inside the window, and where there is room, over neither the control nor the picture. */
+/** Puts the tooltip inside the window. If there is room, it covers neither the control nor the picture. */
 function place(tooltip, beside) {
   const { offsetWidth: width, offsetHeight: height } = tooltip;
   let [left, top] = [beside.left, beside.bottom + GAP + height < innerHeight ? beside.bottom + GAP : beside.top - GAP - height];
