@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from compass._base.errors import KeyPath, Locator, Place, Problems, error, show, suggest
+from compass._base.errors import KeyPath, Locator, Place, Problems, error, listing, show, suggest
 from compass._base.notices import warn
 from compass._model.reading import Reading
 from compass._model.results import FRACTION, NO_BENCHMARK, PERCENT, Computed, Evaluation, Given, Printed, Results
@@ -67,6 +67,9 @@ def evaluate(
                 raise error(f"These files hold no run of {show(name)}.", suggest(name, runs), place(("scores",)))
             found[name] = _evaluation({**results, **own}, chosen, reading, place, is_sound=not problems.found)
     problems.raise_any()
+    if common[0].get(NO_BENCHMARK) and len(sharing := [n for n in found if "scores" not in written.get(n, {})]) > 1:
+        message = f"These scores name no benchmark, so they count for each of {listing(map(show, sharing))}."
+        warn(f'{message} Put them under "benchmarks", or write {{benchmark}}.', locate(("scores",)), key="benchmark")
     return Results(across_benchmarks(found), tuple(dict.fromkeys(files)))
 
 

@@ -108,6 +108,13 @@ def test_each_benchmark_has_its_own_keys_and_those_outside_hold_for_all():
     assert list(found.benchmarks["published"].fills) == ["parameters", "per_task_metric"]
 
 
+def test_scores_that_would_count_for_two_benchmarks_get_a_warning():
+    own = {"a": {"memory": 1}, "b": {"scores": SCORES}}
+    assert run_all(scores=SCORES, benchmarks=own)[1] == ""
+    said = run_all(scores=SCORES, benchmarks=own | {"c": {"memory": 2}})[1]
+    assert 'scores: These scores name no benchmark, so they count for each of "a", "c"' in said
+
+
 def test_a_fault_inside_a_benchmark_has_its_place():
     assert "benchmarks.b.ideal: " in refusal(scores=SCORES, benchmarks={"a": {}, "b": {"ideal": 0}})
 
